@@ -1,0 +1,25 @@
+// Every difference between the supported LLVM versions.
+#pragma once
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Pass.h>
+#include <llvm/TargetParser/Triple.h>
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
+
+namespace whittle {
+
+#if LLVM_VERSION_MAJOR >= 20
+inline bool hasSameSign(const llvm::ICmpInst &Compare) { return Compare.hasSameSign(); }
+inline void setSameSign(llvm::ICmpInst &Compare, bool On) { Compare.setSameSign(On); }
+#else
+inline bool hasSameSign(const llvm::ICmpInst &) { return false; }
+inline void setSameSign(llvm::ICmpInst &, bool) {}
+#endif
+
+} // namespace whittle

@@ -1,0 +1,23 @@
+// What the shim's source files share.
+#pragma once
+
+#include "shim.h"
+#include <llvm/ADT/StringRef.h>
+#include <llvm/IR/PassManager.h>
+
+namespace llvm {
+class PassBuilder;
+}
+
+struct WhittleHost {
+  llvm::PassBuilder &Builder;
+  llvm::FunctionAnalysisManager &Analyses;
+};
+
+namespace whittle {
+
+inline llvm::StringRef view(WhittleText Text) { return {Text.Data, Text.Size}; }
+inline WhittleText text(llvm::StringRef Text) { return {Text.data(), Text.size()}; }
+inline void write(WhittleSink Sink, llvm::StringRef Text) { Sink.Write(Sink.Target, text(Text)); }
+
+} // namespace whittle

@@ -1,0 +1,49 @@
+"""Run as: lit lit-tests --param llvm_bin=LLVM_BIN_DIR --param build_dir=CARGO_OUTPUT_DIR"""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import lit.formats  # type: ignore[import-not-found]
+
+# lit defines both before it runs this file.
+config: Any = globals()["config"]
+lit_config: Any = globals()["lit_config"]
+
+
+def folder(name: str) -> Path:
+    if name not in lit_config.params:
+        lit_config.fatal(f"pass --param {name}=DIR, or run `cargo xtask test`")
+    return Path(lit_config.params[name]).resolve()
+
+
+llvm_bin = folder("llvm_bin")
+build_dir = folder("build_dir")
+version = subprocess.check_output([llvm_bin / "llvm-config", "--version"], text=True)
+major = int(version.split(".")[0])
+plugin = shlex.quote(str(build_dir / "libwhittle.so"))
+
+config.name = f"whittle-llvm-{major}"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".ll", ".c", ".cpp", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(Path(__file__).parent)
+config.test_exec_root = str(build_dir / "lit")
+
+tools = [llvm_bin, build_dir, build_dir / "examples"]
+config.environment["PATH"] = os.pathsep.join([*map(str, tools), os.environ["PATH"]])
+for name in ("HOME", "CARGO_HOME", "RUSTUP_HOME"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+config.available_features.add(f"llvm-{major}")
+config.available_features.update(f"llvm-{old}-or-newer" for old in range(19, major + 1))
+config.substitutions += [
+    ("%plugin", plugin),
+    ("%opt", f"opt -load-pass-plugin={plugin}"),
+    ("%clangxx", f"clang++ -fpass-plugin={plugin}"),
+    ("%clang", f"clang -fpass-plugin={plugin}"),
+    ("%llvm_major", str(major)),
+]

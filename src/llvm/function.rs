@@ -1,0 +1,73 @@
+//! Functions and their arguments.
+
+use super::prelude::*;
+
+value_kind!(Function: Global, as_function, LLVMIsAFunction);
+value_kind!(Argument: Value, as_argument, LLVMIsAArgument);
+
+impl Function {
+    pub fn blocks(self) -> impl Iterator<Item = Block> {
+        unsafe { walk(LLVMGetFirstBasicBlock(self.raw()), LLVMGetNextBasicBlock) }.map(Block)
+    }
+
+    pub fn entry(self) -> Block {
+        self.blocks().next().expect("a declaration has no entry block")
+    }
+
+    pub fn insts(self) -> impl Iterator<Item = Inst> {
+        self.blocks().flat_map(Block::insts)
+    }
+
+    pub fn arguments(self) -> impl DoubleEndedIterator<Item = Argument> + ExactSizeIterator + Clone {
+        let count = unsafe { LLVMCountParams(self.raw()) };
+        (0..count).map(move |index| unsafe { Argument::from_raw(LLVMGetParam(self.raw(), index)) })
+    }
+
+    pub fn append_block(self, name: &str) -> Block {
+        let block = Block(unsafe { LLVMAppendBasicBlockInContext(self.ty().context(), self.raw(), UNNAMED) });
+        block.value().set_name(name);
+        block
+    }
+
+    /// An intrinsic's name without its type suffixes, such as `llvm.abs`.
+    pub fn intrinsic(self) -> Option<&'static str> {
+        let id = unsafe { LLVMGetIntrinsicID(self.raw()) };
+        (id != 0).then(|| std::str::from_utf8(unsafe { WhittleGetIntrinsicName(id).bytes() }).unwrap_or_default())
+    }
+
+    pub fn convention(self) -> u32 {
+        unsafe { LLVMGetFunctionCallConv(self.raw()) }
+    }
+
+    pub fn set_convention(self, convention: u32) {
+        unsafe { LLVMSetFunctionCallConv(self.raw(), convention) }
+    }
+
+    pub fn personality(self) -> Option<Constant> {
+        unsafe { (LLVMHasPersonalityFn(self.raw()) != 0).then(|| Constant::from_raw(LLVMGetPersonalityFn(self.raw()))) }
+    }
+
+    pub fn set_personality(self, personality: Constant) {
+        unsafe { LLVMSetPersonalityFn(self.raw(), personality.raw()) }
+    }
+
+    pub fn has_collector(self) -> bool {
+        !unsafe { LLVMGetGC(self.raw()) }.is_null()
+    }
+
+    pub fn has_prefix_or_prologue_data(self) -> bool {
+        unsafe { LLVMHasPrefixData(self.raw()) != 0 || LLVMHasPrologueData(self.raw()) != 0 }
+    }
+
+    /// A pass calls `Host::forget` first.
+    pub fn erase(self) {
+        assert!(!self.is_used(), "erasing a function that is in use");
+        unsafe { LLVMDeleteFunction(self.raw()) }
+    }
+}
+
+impl Argument {
+    pub fn function(self) -> Function {
+        unsafe { Function::from_raw(LLVMGetParamParent(self.raw())) }
+    }
+}

@@ -1,0 +1,57 @@
+//! Metadata attachments.
+
+use super::prelude::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Metadata(pub(super) LLVMMetadataRef);
+
+/// Numbered by the context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MetadataKind(pub(super) u32);
+
+impl Metadata {
+    /// Tells nodes apart within one context. It differs from run to run.
+    pub fn id(self) -> u64 {
+        self.0.addr() as u64
+    }
+}
+
+impl Module {
+    pub fn metadata_kind(self, name: &str) -> MetadataKind {
+        MetadataKind(unsafe { LLVMGetMDKindIDInContext(self.context(), name.as_ptr().cast(), name.len() as u32) })
+    }
+
+    pub fn metadata_kind_name(self, kind: MetadataKind) -> String {
+        collect_text(|sink| unsafe { WhittleGetMetadataKindName(self.context(), kind.0, sink) })
+    }
+}
+
+impl Value {
+    fn takes_metadata(self) -> bool {
+        self.as_inst().is_some() || self.as_global().is_some_and(Global::is_object)
+    }
+
+    /// What is attached to an instruction or global. An instruction's `!dbg` is left out.
+    pub fn metadata(self) -> Vec<(MetadataKind, Metadata)> {
+        let mut count = 0;
+        let entries = match self.as_inst() {
+            Some(_) if unsafe { LLVMHasMetadata(self.raw()) } == 0 => return Vec::new(),
+            Some(_) => unsafe { LLVMInstructionGetAllMetadataOtherThanDebugLoc(self.raw(), &mut count) },
+            None if self.takes_metadata() => unsafe { LLVMGlobalCopyAllMetadata(self.raw(), &mut count) },
+            None => return Vec::new(),
+        };
+        let read = |at| unsafe {
+            let kind = MetadataKind(LLVMValueMetadataEntriesGetKind(entries, at));
+            (kind, Metadata(LLVMValueMetadataEntriesGetMetadata(entries, at)))
+        };
+        let attached = (0..count as u32).map(read).collect();
+        unsafe { LLVMDisposeValueMetadataEntries(entries) };
+        attached
+    }
+
+    /// `None` removes the attachment.
+    pub fn set_metadata(self, kind: MetadataKind, node: Option<Metadata>) {
+        assert!(self.takes_metadata(), "this value takes no metadata");
+        unsafe { WhittleSetMetadata(self.raw(), kind.0, node.map_or(std::ptr::null_mut(), |node| node.0)) }
+    }
+}

@@ -1,0 +1,91 @@
+//! Typed handles over LLVM's C API and the shim.
+//!
+//! A handle is a copyable pointer. Every method checks the kind of value that the C API assumes, and panics on
+//! another. One duty stays with the caller: a handle ends with the thing it names, whether that is erased or its
+//! module is dropped.
+
+/// Declares a kind of `Value`, which has all the methods of its base kind.
+macro_rules! value_kind {
+    ($(#[$doc:meta])* $name:ident: $base:ident, $cast:ident, $test:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $name($base);
+
+        impl $name {
+            /// # Safety
+            /// `raw` is a live value of this kind.
+            pub(crate) unsafe fn from_raw(raw: LLVMValueRef) -> Self {
+                Self(unsafe { $base::from_raw(raw) })
+            }
+        }
+
+        impl Value {
+            pub fn $cast(self) -> Option<$name> {
+                unsafe { non_null($test(self.raw())).map(|raw| $name::from_raw(raw)) }
+            }
+        }
+
+        impl std::ops::Deref for $name {
+            type Target = $base;
+            fn deref(&self) -> &$base {
+                &self.0
+            }
+        }
+
+        impl From<$name> for Value {
+            fn from(value: $name) -> Value {
+                value.value()
+            }
+        }
+    };
+}
+
+mod attribute;
+mod block;
+mod builder;
+mod call;
+mod constant;
+mod context;
+pub mod facts;
+pub(crate) mod ffi;
+mod function;
+mod global;
+mod host;
+mod inst;
+mod metadata;
+mod module;
+mod opcode;
+pub mod surgery;
+pub mod text;
+mod types;
+mod value;
+
+pub use attribute::{Attribute, AttributeListId, Attributes, Place};
+pub use block::Block;
+pub use builder::Builder;
+pub use call::{Bundle, Call, InlineAsm, TailKind};
+pub use constant::Constant;
+pub use context::{Context, OwnedModule, initialize_targets};
+pub use function::{Argument, Function};
+pub use global::{Comdat, Global, Linkage, UnnamedAddress, Visibility};
+pub use host::{Host, Remarks};
+pub use inst::{Effects, Flags, Inst, Phi};
+pub use metadata::{Metadata, MetadataKind};
+pub use module::Module;
+pub use opcode::{Opcode, Predicate};
+pub use types::{Type, TypeKind};
+pub use value::{Use, Value};
+
+/// The LLVM major version that this build is for.
+pub const MAJOR: u32 = match u32::from_str_radix(env!("WHITTLE_LLVM_MAJOR"), 10) {
+    Ok(major) => major,
+    Err(_) => panic!("the build script sets a number"),
+};
+
+/// What each file of this layer imports.
+mod prelude {
+    pub(super) use super::ffi::*;
+    pub(super) use super::*;
+    pub(super) use llvm_sys::core::*;
+    pub(super) use llvm_sys::prelude::*;
+}

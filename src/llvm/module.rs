@@ -1,0 +1,135 @@
+//! Modules.
+
+use super::prelude::*;
+use anyhow::{Result, ensure};
+use llvm_sys::analysis::{LLVMVerifierFailureAction::LLVMReturnStatusAction, LLVMVerifyModule};
+use llvm_sys::target::{LLVMGetModuleDataLayout, LLVMPointerSize};
+use std::ffi::CStr;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Module(pub(super) LLVMModuleRef);
+
+impl Module {
+    /// # Safety
+    /// `raw` is a live module.
+    pub(crate) unsafe fn from_raw(raw: LLVMModuleRef) -> Self {
+        Self(raw)
+    }
+
+    pub(super) fn context(self) -> LLVMContextRef {
+        unsafe { LLVMGetModuleContext(self.0) }
+    }
+
+    /// Declarations too. The caller may erase the function in hand.
+    pub fn functions(self) -> impl Iterator<Item = Function> {
+        unsafe { walk(LLVMGetFirstFunction(self.0), LLVMGetNextFunction).map(|raw| Function::from_raw(raw)) }
+    }
+
+    pub fn definitions(self) -> impl Iterator<Item = Function> {
+        self.functions().filter(|function| !function.is_declaration())
+    }
+
+    pub fn function(self, name: &str) -> Option<Function> {
+        let name = std::ffi::CString::new(name).ok()?;
+        unsafe { non_null(LLVMGetNamedFunction(self.0, name.as_ptr())).map(|raw| Function::from_raw(raw)) }
+    }
+
+    pub fn variables(self) -> impl Iterator<Item = Global> {
+        unsafe { walk(LLVMGetFirstGlobal(self.0), LLVMGetNextGlobal).map(|raw| Global::from_raw(raw)) }
+    }
+
+    pub fn aliases(self) -> impl Iterator<Item = Global> {
+        unsafe { walk(LLVMGetFirstGlobalAlias(self.0), LLVMGetNextGlobalAlias).map(|raw| Global::from_raw(raw)) }
+    }
+
+    pub fn ifuncs(self) -> impl Iterator<Item = Global> {
+        unsafe { walk(LLVMGetFirstGlobalIFunc(self.0), LLVMGetNextGlobalIFunc).map(|raw| Global::from_raw(raw)) }
+    }
+
+    /// Variables, aliases, ifuncs and functions.
+    pub fn globals(self) -> impl Iterator<Item = Global> {
+        self.variables().chain(self.aliases()).chain(self.ifuncs()).chain(self.functions().map(|function| *function))
+    }
+
+    /// Appends an external declaration.
+    pub fn add_function(self, name: &str, ty: Type) -> Function {
+        assert_eq!(ty.kind(), TypeKind::Function, "not a function type");
+        let function = unsafe { Function::from_raw(LLVMAddFunction(self.0, UNNAMED, ty.0)) };
+        function.set_name(name);
+        function
+    }
+
+    /// The declaration of an intrinsic, by its base name and overloaded types.
+    pub fn intrinsic(self, name: &str, overloads: &[Type]) -> Function {
+        let id = unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) };
+        assert_ne!(id, 0, "no intrinsic is named {name}");
+        let types = overloads.as_ptr().cast_mut().cast();
+        unsafe { Function::from_raw(LLVMGetIntrinsicDeclaration(self.0, id, types, overloads.len())) }
+    }
+
+    pub fn triple(self) -> String {
+        unsafe { CStr::from_ptr(LLVMGetTarget(self.0)) }.to_string_lossy().into_owned()
+    }
+
+    pub fn data_layout(self) -> String {
+        unsafe { CStr::from_ptr(LLVMGetDataLayoutStr(self.0)) }.to_string_lossy().into_owned()
+    }
+
+    pub fn has_flag(self, key: &str) -> bool {
+        !unsafe { LLVMGetModuleFlag(self.0, key.as_ptr().cast(), key.len()) }.is_null()
+    }
+
+    pub fn pointer_bytes(self) -> u32 {
+        unsafe { LLVMPointerSize(LLVMGetModuleDataLayout(self.0)) }
+    }
+
+    pub fn void_type(self) -> Type {
+        Type(unsafe { LLVMVoidTypeInContext(self.context()) })
+    }
+
+    pub fn int_type(self, width: u32) -> Type {
+        self.void_type().with_int_width(width)
+    }
+
+    pub fn struct_type(self, fields: &[Type]) -> Type {
+        Type(unsafe {
+            LLVMStructTypeInContext(self.context(), fields.as_ptr().cast_mut().cast(), fields.len() as u32, 0)
+        })
+    }
+
+    pub fn verify(self) -> Result<()> {
+        let mut message = std::ptr::null_mut();
+        let broken = unsafe { LLVMVerifyModule(self.0, LLVMReturnStatusAction, &mut message) } != 0;
+        let message = unsafe { take_message(message) };
+        ensure!(!broken, "{}", message.trim_end());
+        Ok(())
+    }
+
+    pub fn to_bitcode(self) -> Vec<u8> {
+        unsafe {
+            let buffer = llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer(self.0);
+            let bytes = borrow_bytes(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)).to_vec();
+            LLVMDisposeMemoryBuffer(buffer);
+            bytes
+        }
+    }
+
+    /// Runs a pipeline of LLVM's own passes, for the module's target if that is initialized.
+    pub fn run_passes(self, pipeline: &str) -> Result<()> {
+        self.run_passes_with(pipeline, None)
+    }
+
+    pub(crate) fn run_passes_with(
+        self,
+        pipeline: &str,
+        register: Option<unsafe extern "C" fn(*mut WhittlePassBuilder)>,
+    ) -> Result<()> {
+        attempt(|error| unsafe { WhittleRunPipeline(self.0, pipeline.into(), register, error) })
+    }
+}
+
+impl std::fmt::Display for Module {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&unsafe { take_message(LLVMPrintModuleToString(self.0)) })
+    }
+}

@@ -1,0 +1,128 @@
+//! The entry point that a host calls, and the glue between its pipelines and the table of passes.
+
+mod barrier;
+mod table;
+mod version;
+
+use crate::llvm::ffi::*;
+use crate::llvm::{self, Function, Host, Module};
+use crate::pass::{Change, Pass, Phase, Point};
+use anyhow::Result;
+use barrier::guard;
+use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
+use once_cell::sync::OnceCell;
+use std::ffi::{c_char, c_void};
+use table::Configured;
+
+/// `PassPluginLibraryInfo`, which gained its last field in LLVM 22.
+#[repr(C)]
+pub struct PluginInfo {
+    api_version: u32,
+    name: *const c_char,
+    version: *const c_char,
+    register: unsafe extern "C" fn(*mut WhittlePassBuilder),
+    before_codegen: [usize; (llvm::MAJOR >= 22) as usize],
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
+    PluginInfo {
+        api_version: unsafe { WhittlePluginApiVersion() },
+        name: c"whittle".as_ptr(),
+        version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
+        register,
+        before_codegen: Default::default(),
+    }
+}
+
+/// Runs a pipeline as `opt` would with the plugin loaded.
+pub fn run_pipeline(module: Module, pipeline: &str) -> Result<()> {
+    module.run_passes_with(pipeline, Some(register))
+}
+
+/// Sends `log` output to standard error, as `WHITTLE_LOG` asks.
+pub fn start_logging() {
+    static STARTED: OnceCell<()> = OnceCell::new();
+    STARTED.get_or_init(|| env_logger::init_from_env("WHITTLE_LOG"));
+}
+
+unsafe extern "C" fn register(builder: *mut WhittlePassBuilder) {
+    guard("whittle", || {
+        start_logging();
+        for info in table::PASSES {
+            unsafe { WhittleRegisterPassName(builder, info.name.into()) };
+        }
+        unsafe { WhittleRegisterCallbacks(builder, WhittleCallbacks { Parse: Some(parse), Extend: Some(extend) }) };
+        Ok(())
+    })
+}
+
+unsafe extern "C" fn parse(element: WhittleText, slot: *mut WhittleSlot) -> bool {
+    guard("whittle", || {
+        let pass = table::parse(&String::from_utf8_lossy(unsafe { element.bytes() }))?;
+        Ok(pass.is_some_and(|pass| unsafe { add(slot, pass) }))
+    })
+}
+
+#[allow(non_upper_case_globals)]
+unsafe extern "C" fn extend(point: WhittlePoint, phase: WhittlePhase, optimizing: bool, slot: *mut WhittleSlot) {
+    let point = match (point, phase) {
+        _ if !optimizing => return,
+        (WhittleAtScalarOptimizerLate, _) => Point::ScalarOptimizerLate,
+        (WhittleAtVectorizerStart, _) => Point::VectorizerStart,
+        (WhittleAtFullLtoLast, _) => Point::FullLtoLast,
+        (WhittleAtOptimizerLast, WhittlePhaseCompile) => Point::OptimizerLast(Phase::Compile),
+        (WhittleAtOptimizerLast, WhittlePhasePreLink) => Point::OptimizerLast(Phase::PreLink),
+        (WhittleAtOptimizerLast, WhittlePhasePostLink) => Point::OptimizerLast(Phase::PostLink),
+        (WhittleAtOptimizerLast, WhittlePhaseUnknown) => Point::OptimizerLast(Phase::Unknown),
+        _ => return,
+    };
+    guard("whittle", || {
+        let environment = std::env::var_os("WHITTLE_OPTIONS").unwrap_or_default();
+        let command_line = String::from_utf8_lossy(unsafe { WhittleCommandLineOption().bytes() });
+        for pass in table::automatic(point, &format!("{},{command_line}", environment.display()))? {
+            assert!(unsafe { add(slot, pass) }, "a module pass cannot join at {point:?}");
+        }
+        Ok(())
+    })
+}
+
+unsafe fn add(slot: *mut WhittleSlot, configured: Configured) -> bool {
+    let pass = WhittlePass {
+        Name: configured.info.name.into(),
+        Spelling: configured.spelling.as_str().into(),
+        PerFunction: matches!(configured.pass, Pass::Function(_)),
+        Required: configured.info.required,
+        State: Box::into_raw(Box::new(configured)).cast(),
+        Run: Some(run),
+        Drop: Some(release),
+    };
+    unsafe { WhittleAddPass(slot, pass) }
+}
+
+unsafe extern "C" fn run(
+    state: *mut c_void,
+    m: LLVMModuleRef,
+    f: LLVMValueRef,
+    host: *mut WhittleHost,
+) -> WhittleChange {
+    let configured = unsafe { &*state.cast::<Configured>() };
+    let host = unsafe { Host::from_raw(host) };
+    let change = guard(configured.info.name, || match &configured.pass {
+        Pass::Module(run) => run(unsafe { Module::from_raw(m) }, host),
+        Pass::Function(run) => {
+            let function = unsafe { Function::from_raw(f) };
+            crate::pass::working_on(function);
+            run(function, host)
+        }
+    });
+    match change {
+        Change::Nothing => WhittleChangedNothing,
+        Change::Instructions => WhittleChangedInstructions,
+        Change::Anything => WhittleChangedAnything,
+    }
+}
+
+unsafe extern "C" fn release(state: *mut c_void) {
+    drop(unsafe { Box::from_raw(state.cast::<Configured>()) });
+}

@@ -1,0 +1,46 @@
+//! The one table of passes, and how pipeline text and host options select from it.
+
+use crate::options::{Options, options_of, split_outside_brackets};
+use crate::pass::{Pass, PassInfo, Point};
+use crate::{narrow, normalize, reduce};
+use anyhow::{Context, Result, bail};
+use itertools::Itertools;
+
+pub const PASSES: &[&PassInfo] = &[&normalize::PASS, &narrow::PASS, &reduce::PASS, &reduce::DELTA_PASS];
+
+pub struct Configured {
+    pub info: &'static PassInfo,
+    /// Pipeline text that builds this pass again.
+    pub spelling: String,
+    pub pass: Pass,
+}
+
+fn configure(info: &'static PassInfo, text: &str) -> Result<Configured> {
+    let spelling = if text.is_empty() { info.name.to_owned() } else { format!("{}<{text}>", info.name) };
+    let mut options = Options::new(text);
+    let pass = (info.build)(&mut options).and_then(|pass| options.finish().map(|()| pass));
+    Ok(Configured { info, pass: pass.with_context(|| spelling.clone())?, spelling })
+}
+
+/// The pass that a pipeline element names, if it is one of ours.
+pub fn parse(element: &str) -> Result<Option<Configured>> {
+    PASSES.iter().find_map(|info| Some(configure(info, options_of(element, info.name)?))).transpose()
+}
+
+/// The passes that join at `point`. `settings` lists `pass<options>`, `no-pass`, and a `build=ID` meant for caches.
+pub fn automatic(point: Point, settings: &str) -> Result<Vec<Configured>> {
+    let items = split_outside_brackets(settings, ',').filter(|item| !item.starts_with("build=")).collect_vec();
+    for item in &items {
+        if parse(item.strip_prefix("no-").unwrap_or(item))?.is_none() {
+            let names = PASSES.iter().map(|info| info.name).join(", ");
+            bail!("'{item}' in -whittle-options or WHITTLE_OPTIONS is not a pass; the passes are {names}");
+        }
+    }
+    let enabled = PASSES.iter().filter(|info| !items.iter().any(|item| item.strip_prefix("no-") == Some(info.name)));
+    let joining = enabled.filter_map(|info| {
+        let defaults = (info.automatic)(point)?;
+        let chosen = items.iter().filter_map(|item| options_of(item, info.name));
+        Some(configure(info, &[defaults].into_iter().chain(chosen).filter(|text| !text.is_empty()).join(";")))
+    });
+    joining.collect()
+}
