@@ -1,0 +1,1 @@
+//! Cargo needs a target to accept the manifest.
