@@ -1,0 +1,123 @@
+//! `cargo xtask bench`: Whittle beside LLVM's own passes.
+
+mod narrow;
+mod normalize;
+mod reduce;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, Subcommand, ValueEnum};
+
+use crate::corpus::{Build, Level, Program, Target};
+use crate::report;
+
+#[derive(Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    tool: Option<Tool>,
+    /// Tables to print [default: all]
+    #[arg(value_name = "TABLE")]
+    tables: Vec<TableName>,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// The part of the corpus that a table covers.
+#[derive(Args)]
+pub struct Options {
+    /// Measure only these programs
+    #[arg(long = "program", value_name = "PROGRAM", value_delimiter = ',')]
+    programs: Vec<Program>,
+    /// Measure on these targets [default: each table has its own]
+    #[arg(long = "target", value_name = "TARGET", value_delimiter = ',')]
+    targets: Vec<Target>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum TableName {
+    /// whittle-normalize beside normalize
+    Normalize,
+    /// whittle-narrow on kernels and whole programs
+    Narrow,
+    /// whittle-reduce beside llvm-reduce
+    Reduce,
+}
+
+#[derive(Subcommand)]
+enum Tool {
+    /// Print the path of a program's bitcode module, building it if need be
+    Module(BuildArguments),
+    /// Compile a transformed module of a program, print its size, and run it with the program's driver
+    Drive {
+        #[command(flatten)]
+        build: BuildArguments,
+        module: PathBuf,
+    },
+}
+
+#[derive(Args)]
+struct BuildArguments {
+    program: Program,
+    #[arg(long, default_value_t = Target::X86_64)]
+    target: Target,
+    #[arg(long, default_value_t = Level::Oz)]
+    level: Level,
+}
+
+impl Options {
+    /// The targets asked for, or else `defaults`.
+    pub fn targets<'a>(&'a self, defaults: &'a [Target]) -> &'a [Target] {
+        if self.targets.is_empty() { defaults } else { &self.targets }
+    }
+
+    pub fn programs(&self) -> &[Program] {
+        crate::chosen_or_all(&self.programs)
+    }
+
+    /// The chosen programs that can be built for `target`. Says why any other is left out.
+    pub fn builds(&self, target: Target, level: Level) -> Result<Vec<Build>> {
+        let mut builds = Vec::new();
+        for &program in self.programs() {
+            match program.obstacle(target) {
+                Some(obstacle) => eprintln!("Leaving out {program} on {target}: {obstacle}"),
+                None => builds.push(Build::new(program, target, level)?),
+            }
+        }
+        Ok(builds)
+    }
+}
+
+impl BuildArguments {
+    fn build(&self) -> Result<Build> {
+        Build::new(self.program, self.target, self.level)
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    match &arguments.tool {
+        Some(Tool::Module(build)) => println!("{}", build.build()?.module()?.display()),
+        Some(Tool::Drive { build, module }) => drive(&build.build()?, module)?,
+        None => {
+            for table in crate::chosen_or_all(&arguments.tables) {
+                let print = match table {
+                    TableName::Normalize => normalize::run,
+                    TableName::Narrow => narrow::run,
+                    TableName::Reduce => reduce::run,
+                };
+                print(&arguments.options)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn drive(build: &Build, module: &std::path::Path) -> Result<()> {
+    let dir = tempfile::tempdir()?;
+    let objects = [dir.path().join("module.o")];
+    build.compile_module(module, &objects[0])?;
+    println!("{} loaded bytes", report::count(build.library_image(&objects)?.loaded_bytes()));
+    println!("the driver passed in {}", report::seconds(build.link_driver(&objects, &[])?.run()?.cpu_seconds));
+    Ok(())
+}

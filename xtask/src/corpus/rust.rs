@@ -1,0 +1,40 @@
+//! The Rust program of the corpus, in `bench/rust`.
+
+use std::ffi::OsString;
+use std::hash::Hash;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::{Build, Level};
+use crate::cache;
+use crate::process::{self, Run};
+
+pub fn recipe() -> Result<impl Hash> {
+    let read = |file| fs_err::read(crate::root().join("bench/rust").join(file));
+    let compiler = Command::new("rustc").arg("--version").run()?.stdout;
+    Ok((compiler, read("Cargo.toml")?, read("Cargo.lock")?, read("src/main.rs")?))
+}
+
+impl Build {
+    /// A Cargo subcommand on the Rust program, with exactly these flags for every rustc.
+    pub fn cargo(&self, subcommand: &str, rustflags: &[String]) -> Command {
+        let level = match self.level {
+            Level::Oz => "z",
+            Level::Os => "s",
+            Level::O2 => "2",
+        };
+        let mut cargo = process::cargo();
+        cargo.args([subcommand, "--release", "--locked", "--manifest-path=bench/rust/Cargo.toml"]);
+        cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", level).env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"));
+        cargo
+    }
+
+    pub(super) fn emit_rust_module(&self, module: &Path) -> Result<()> {
+        eprintln!("Compiling {self}");
+        let mut emit = OsString::from("--emit=llvm-bc=");
+        emit.push(module);
+        self.cargo("rustc", &[]).arg("--target-dir").arg(cache::dir().join("cargo")).arg("--").arg(emit).run().map(drop)
+    }
+}

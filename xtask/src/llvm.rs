@@ -1,0 +1,67 @@
+//! Finding, and if need be installing, an LLVM with its clang and lld.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::packages::{self, Package};
+use crate::process::Run;
+
+const SUPPORTED_MAJORS: [u32; 4] = [22, 21, 20, 19];
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Llvm {
+    pub major: u32,
+    version: String,
+    bin: PathBuf,
+}
+
+impl Llvm {
+    /// The LLVM that a plain `cargo build` uses: the one that `LLVM_CONFIG` names, or else the newest.
+    pub fn preferred() -> Result<Self> {
+        if let Some(config) = std::env::var_os("LLVM_CONFIG") {
+            return Self::described_by(Path::new(&config)).context("LLVM_CONFIG does not name a working llvm-config");
+        }
+        let installed = SUPPORTED_MAJORS.into_iter().find(|major| which::which(format!("llvm-config-{major}")).is_ok());
+        let major = installed
+            .or_else(|| SUPPORTED_MAJORS.into_iter().find(|major| packages::is_available(&format!("llvm-{major}-dev"))))
+            .context(
+                "found no LLVM 19 to 22: install one with its headers, clang, libclang and lld (https://apt.llvm.org \
+                 has them for Debian and Ubuntu), and set LLVM_CONFIG to its llvm-config",
+            )?;
+        Self::packaged(major)
+    }
+
+    /// The distribution's LLVM of that major version.
+    pub fn packaged(major: u32) -> Result<Self> {
+        let prefix = format!("/usr/lib/llvm-{major}");
+        packages::require(&[
+            Package::program("g++"),
+            Package::new(format!("llvm-{major}-dev"), format!("{prefix}/include/llvm/Pass.h")),
+            Package::new(format!("llvm-{major}-tools"), format!("{prefix}/bin/FileCheck")),
+            Package::new(format!("libclang-{major}-dev"), format!("{prefix}/lib/libclang.so")),
+            Package::program(&format!("clang-{major}")),
+            Package::program(&format!("lld-{major}")),
+        ])?;
+        Self::described_by(Path::new(&format!("llvm-config-{major}")))
+    }
+
+    fn described_by(config: &Path) -> Result<Self> {
+        let answer = Command::new(config).args(["--version", "--bindir"]).run()?.stdout;
+        let parse = || {
+            let (version, bin) = answer.trim_end().split_once('\n')?;
+            Some(Self { major: version.split('.').next()?.parse().ok()?, version: version.into(), bin: bin.into() })
+        };
+        parse().with_context(|| format!("{} printed {answer:?}, not a version and a folder", config.display()))
+    }
+
+    pub fn bin(&self) -> &Path {
+        &self.bin
+    }
+
+    /// A command that runs `opt`, `clang`, `llc` or another of this LLVM's programs.
+    pub fn tool(&self, name: &str) -> Command {
+        Command::new(self.bin.join(name))
+    }
+}

@@ -1,0 +1,75 @@
+//! Building and locating the plugin, the `whittle` command and the checkers.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::llvm::Llvm;
+use crate::process::{self, Run};
+
+/// Whittle, built for one LLVM.
+pub struct Product {
+    pub llvm: Llvm,
+    profile: String,
+    /// Set for an LLVM other than the preferred one, so that neither build evicts the other.
+    own_target_dir: Option<PathBuf>,
+}
+
+impl Product {
+    /// Builds the plugin and the command for the preferred LLVM.
+    pub fn build() -> Result<Self> {
+        let product = Self::locate(Llvm::preferred()?, "release")?;
+        product.cargo("build").show()?;
+        Ok(product)
+    }
+
+    /// Says where a build goes, without making it. `WHITTLE_PROFILE` overrides the Cargo profile.
+    pub fn locate(llvm: Llvm, default_profile: &str) -> Result<Self> {
+        let profile = std::env::var("WHITTLE_PROFILE").unwrap_or_else(|_| default_profile.to_owned());
+        let own_target_dir = (llvm != Llvm::preferred()?).then(|| target_dir().join(format!("llvm-{}", llvm.major)));
+        Ok(Self { llvm, profile, own_target_dir })
+    }
+
+    /// A Cargo subcommand, set up for this LLVM and profile.
+    pub fn cargo(&self, subcommand: &str) -> Command {
+        let mut command = process::cargo();
+        command.args([subcommand, "--profile", &self.profile]);
+        if let Some(dir) = &self.own_target_dir {
+            command.env("CARGO_TARGET_DIR", dir).env("LLVM_CONFIG", self.llvm.bin().join("llvm-config"));
+        }
+        command
+    }
+
+    /// The folder that holds the plugin, the command and `examples/`.
+    pub fn dir(&self) -> PathBuf {
+        let folder = if self.profile == "dev" { "debug" } else { &self.profile };
+        self.own_target_dir.clone().unwrap_or_else(target_dir).join(folder)
+    }
+
+    pub fn plugin(&self) -> PathBuf {
+        self.dir().join("libwhittle.so")
+    }
+
+    pub fn whittle(&self) -> Command {
+        Command::new(self.dir().join("whittle"))
+    }
+
+    /// Builds `checks/<area>` and returns the program.
+    pub fn checker(&self, area: &str) -> Result<PathBuf> {
+        let name = format!("check-{area}");
+        self.cargo("build").args(["--example", &name]).show()?;
+        Ok(self.dir().join("examples").join(name))
+    }
+
+    /// `opt` with the plugin loaded, running `passes` on `input`. The caller adds `-o` or `-disable-output`.
+    pub fn opt(&self, passes: &str, input: &Path) -> Command {
+        let mut command = self.llvm.tool("opt");
+        command.arg("-load-pass-plugin").arg(self.plugin()).arg(format!("-passes={passes}")).arg(input);
+        command
+    }
+}
+
+pub fn target_dir() -> PathBuf {
+    crate::root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+}
