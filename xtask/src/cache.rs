@@ -17,6 +17,21 @@ pub fn artifact(name: &str, recipe: impl Hash, make: impl FnOnce(&Path) -> Resul
     artifact_in(&dir(), name, recipe, make).with_context(|| format!("cannot make {name}"))
 }
 
+/// Makes the next request for the file `name` build it again.
+pub fn forget(name: &str) -> Result<()> {
+    let path = dir().join(name);
+    if path.exists() {
+        fs_err::remove_file(path)?;
+    }
+    Ok(())
+}
+
+pub fn digest(recipe: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    recipe.hash(&mut hasher);
+    hasher.finish()
+}
+
 fn artifact_in(dir: &Path, name: &str, recipe: impl Hash, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     let path = dir.join(name);
     let parent = path.parent().context("the name is empty")?;
@@ -28,9 +43,7 @@ fn artifact_in(dir: &Path, name: &str, recipe: impl Hash, make: impl FnOnce(&Pat
     fs4::FileExt::lock(&stamp)?;
     let mut made_from = String::new();
     stamp.read_to_string(&mut made_from)?;
-    let mut hasher = DefaultHasher::new();
-    recipe.hash(&mut hasher);
-    let wanted = format!("{:016x}", hasher.finish());
+    let wanted = format!("{:016x}", digest(recipe));
 
     if made_from != wanted || !path.exists() {
         // An interrupted build must not leave half a result under the real name.

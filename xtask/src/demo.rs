@@ -1,12 +1,9 @@
 //! `cargo xtask demo`: one real program, built with and without the plugin.
 
-use std::ffi::OsStr;
-
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use crate::corpus::{self, Build, Level, Program, Target};
-use crate::image::Image;
+use crate::corpus::{Build, Level, Program, Target};
 use crate::product::Product;
 use crate::report::{self, Table};
 
@@ -24,7 +21,7 @@ pub fn run(&Arguments { program }: &Arguments) -> Result<()> {
     let plugin_flag = format!("-fpass-plugin={}", product.plugin().display());
 
     let before = build_and_run(&build, None)?;
-    let after = build_and_run(&build, Some(&plugin_flag))?;
+    let after = build_and_run(&build, Some(plugin_flag.clone()))?;
 
     let mut table =
         Table::new(format!("{program}: both builds ran and passed their checks"), ["Build", "Loaded bytes", "Change"]);
@@ -36,13 +33,9 @@ pub fn run(&Arguments { program }: &Arguments) -> Result<()> {
     Ok(())
 }
 
-fn build_and_run(build: &Build, flag: Option<&str>) -> Result<u64> {
+fn build_and_run(build: &Build, flag: Option<String>) -> Result<u64> {
     eprintln!("Building and running {} {} the plugin", build.program, if flag.is_some() { "with" } else { "without" });
-    let scratch = tempfile::tempdir()?;
-    let dir = scratch.path().join("objects");
-    build.compile_files(&dir, "o", |clang| clang.args(flag))?;
-    let link_flags = ["-Wl,--gc-sections", "-Wl,--icf=all"].map(OsStr::new);
-    let executable = build.link_driver(&corpus::files_in(&dir)?, &link_flags)?;
+    let executable = build.with_clang(flag.as_slice(), &[])?;
     executable.run()?;
-    Ok(Image::read(&executable.path())?.loaded_bytes())
+    executable.loaded_bytes()
 }

@@ -55,6 +55,13 @@ impl Product {
         Command::new(self.dir().join("whittle"))
     }
 
+    /// What `whittle flags` prints for a host.
+    pub fn flags(&self, host: &str, options: &str) -> Result<Vec<String>> {
+        let mut whittle = self.whittle();
+        whittle.args(["flags", host, "--format=lines", "--options", options]).env("CC", self.llvm.bin().join("clang"));
+        Ok(whittle.run()?.stdout.lines().map(String::from).collect())
+    }
+
     /// Builds `checks/<area>` and returns the program.
     pub fn checker(&self, area: &str) -> Result<PathBuf> {
         let name = format!("check-{area}");

@@ -14,6 +14,7 @@ use crate::product::Product;
 use crate::{cache, root};
 
 const PYTHON_LINTERS: [&str; 2] = ["ruff==0.17.5", "mypy==2.4.1"];
+const PYTHON_FILES: &[&str] = &["*.py", "*lit.local.cfg"];
 
 #[derive(Args)]
 pub struct Arguments {
@@ -26,6 +27,9 @@ pub struct Arguments {
     /// Run only the lit tests whose names match this regular expression
     #[arg(long, value_name = "REGEX")]
     filter: Option<String>,
+    /// Also run the lit tests that take minutes: packages from a clean build, and LevelDB's own tests
+    #[arg(long)]
+    slow: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -59,7 +63,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             Stage::Lit => {
                 for product in &products {
                     let name = format!("lit on LLVM {}", product.llvm.major);
-                    tally.suite(&name, |tally| lit(product, arguments.filter.as_deref(), tally));
+                    tally.suite(&name, |tally| lit(product, arguments, tally));
                 }
             }
         }
@@ -113,8 +117,11 @@ impl Tally {
 
 fn install_tools(llvm: &Llvm) -> Result<()> {
     let major = llvm.major;
-    let mut needed = Vec::from(["z3", "gdb", "csmith", "shellcheck", "git", "python3"].map(Package::program));
+    let programs = ["z3", "gdb", "csmith", "shellcheck", "git", "python3", "cmake", "make", "ccache", "file"];
+    let mut needed = Vec::from(programs.map(Package::program));
     needed.extend([
+        Package::new("nodejs", "node"),
+        Package::new("dpkg-dev", "dpkg-shlibdeps"),
         Package::new("libcsmith-dev", "/usr/include/csmith/csmith.h"),
         Package::new(format!("libclang-rt-{major}-dev"), format!("/usr/lib/llvm-{major}/lib/clang/{major}/lib/linux")),
     ]);
@@ -137,15 +144,15 @@ fn lint(product: &Product, tally: &mut Tally) {
         strict_cargo(product, "clippy").args(["--workspace", "--all-targets", "--", "-D", "warnings"]).show()
     });
     tally.check("ruff", || {
-        python_linter("ruff")?.args(["check", "--no-cache"]).args(sources_named(&["*.py"])?).show()?;
+        python_linter("ruff")?.args(["check", "--no-cache"]).args(sources_named(PYTHON_FILES)?).show()?;
         python_linter("ruff")?
             .args(["format", "--no-cache", "--diff", "--line-length=120"])
-            .args(sources_named(&["*.py"])?)
+            .args(sources_named(PYTHON_FILES)?)
             .show()
     });
     tally.check("mypy", || {
         // One file at a time, since lit's configuration files share a module name.
-        sources_named(&["*.py"])?.iter().try_for_each(|file| {
+        sources_named(PYTHON_FILES)?.iter().try_for_each(|file| {
             let options = ["--disallow-untyped-defs", "--ignore-missing-imports", "--cache-dir"];
             python_linter("mypy")?.args(options).arg(cache::dir().join("mypy")).arg(file).show()
         })
@@ -188,7 +195,7 @@ fn unit_tests(product: &Product, tally: &mut Tally) -> Result<()> {
     Ok(())
 }
 
-fn lit(product: &Product, filter: Option<&str>, tally: &mut Tally) -> Result<()> {
+fn lit(product: &Product, arguments: &Arguments, tally: &mut Tally) -> Result<()> {
     strict_cargo(product, "build").args(["--lib", "--bins", "--examples"]).show()?;
     let bin = product.llvm.bin();
     let script = ["lit", "../build/utils/lit/lit.py"].iter().map(|name| bin.join(name)).find(|path| path.exists());
@@ -198,7 +205,8 @@ fn lit(product: &Product, filter: Option<&str>, tally: &mut Tally) -> Result<()>
     lit.arg(script).arg(root().join("lit-tests")).args(["--succinct", "--verbose", "--output"]).arg(report.path());
     lit.arg(format!("--param=llvm_bin={}", bin.display()))
         .arg(format!("--param=build_dir={}", product.dir().display()));
-    let verdict = lit.args(filter.map(|regex| format!("--filter={regex}"))).show();
+    lit.args(arguments.slow.then_some("--param=slow"));
+    let verdict = lit.args(arguments.filter.iter().map(|regex| format!("--filter={regex}"))).show();
     let report = serde_json::from_reader(report).context("lit wrote no report")?;
     tally.add_lit_report(&report, product.llvm.major);
     verdict

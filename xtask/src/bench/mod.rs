@@ -3,6 +3,7 @@
 mod narrow;
 mod normalize;
 mod reduce;
+mod size;
 
 use std::path::PathBuf;
 
@@ -33,10 +34,22 @@ pub struct Options {
     /// Measure on these targets [default: each table has its own]
     #[arg(long = "target", value_name = "TARGET", value_delimiter = ',')]
     targets: Vec<Target>,
+    #[command(flatten)]
+    size: size::SizeOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum TableName {
+    /// Loaded and compressed bytes after whittle-shrink, beside mergefunc and iroutliner
+    Size,
+    /// Time and memory of whittle-shrink, beside mergefunc and iroutliner
+    Time,
+    /// Time and memory of whittle-similarity, beside ir-similarity
+    Similarity,
+    /// How much slower the programs run after whittle-shrink
+    Slowdown,
+    /// Size and build time with the plugin in clang, lld and Cargo
+    Builds,
     /// whittle-normalize beside normalize
     Normalize,
     /// whittle-narrow on kernels and whole programs
@@ -102,6 +115,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         None => {
             for table in crate::chosen_or_all(&arguments.tables) {
                 let print = match table {
+                    TableName::Size => size::modules::size,
+                    TableName::Time => size::time::shrink,
+                    TableName::Similarity => size::time::similarity,
+                    TableName::Slowdown => size::modules::slowdown,
+                    TableName::Builds => size::builds::run,
                     TableName::Normalize => normalize::run,
                     TableName::Narrow => narrow::run,
                     TableName::Reduce => reduce::run,

@@ -15,6 +15,8 @@ use crate::process::{Outcome, Run};
 pub struct Executable {
     build: Build,
     dir: TempDir,
+    /// The CPU time that making it took.
+    pub build_seconds: f64,
 }
 
 impl Build {
@@ -51,9 +53,22 @@ impl Build {
         Image::read(&library)
     }
 
+    /// Compiles the program file by file, and links it as a size-conscious project would.
+    pub fn with_clang(&self, compile_flags: &[String], link_flags: &[String]) -> Result<Executable> {
+        let scratch = tempfile::tempdir()?;
+        let dir = scratch.path().join("objects");
+        let compile_seconds = self.compile_files(&dir, "o", |clang| clang.args(compile_flags))?;
+        let mut flags: Vec<_> = link_flags.iter().map(OsStr::new).collect();
+        flags.extend(["-Oz", "-Wl,--gc-sections"].map(OsStr::new));
+        flags.push(OsStr::new(if self.target == Target::Wasm32 { "-s" } else { "-Wl,--icf=all" }));
+        let mut executable = self.link_driver(&super::files_in(&dir)?, &flags)?;
+        executable.build_seconds += compile_seconds;
+        Ok(executable)
+    }
+
     /// Links objects, or bitcode for LTO, with the driver. `flags` go to clang.
     pub fn link_driver(&self, objects: &[PathBuf], flags: &[&OsStr]) -> Result<Executable> {
-        let executable = Executable { build: self.clone(), dir: tempfile::tempdir()? };
+        let mut executable = Executable::new(self)?;
         let mut clang = self.llvm.tool("clang++");
         clang.args(self.target.clang_flags()).args(["-fuse-ld=lld", "-w"]).args(flags);
         clang.args(self.driver_object()?).args(objects).arg("-o").arg(executable.path());
@@ -62,7 +77,7 @@ impl Build {
             target if target.is_host() => clang.arg("-pthread"),
             _ => clang.args(["-pthread", "-static"]),
         };
-        clang.run()?;
+        executable.build_seconds = clang.run()?.cpu_seconds;
         Ok(executable)
     }
 
@@ -70,13 +85,28 @@ impl Build {
     fn driver_object(&self) -> Result<Option<PathBuf>> {
         let Some(sources) = self.program.sources() else { return Ok(None) };
         let driver = drivers_dir().join(sources.driver);
-        let recipe = (self.recipe()?, fs_err::read(&driver)?, fs_err::read(drivers_dir().join("check.h"))?);
         let compile = |object: &Path| self.clang(&sources.dir()?)?.arg(&driver).arg("-o").arg(object).run().map(drop);
-        cache::artifact(&format!("drivers/{self}.o"), recipe, compile).map(Some)
+        cache::artifact(&format!("drivers/{self}.o"), self.recipe_with_driver()?, compile).map(Some)
+    }
+
+    /// Everything that a measurement of the program without Whittle depends on.
+    pub fn recipe_with_driver(&self) -> Result<u64> {
+        let Some(sources) = self.program.sources() else { return Ok(cache::digest((self, super::rust::recipe()?))) };
+        let read = |file| fs_err::read(drivers_dir().join(file));
+        Ok(cache::digest((self.recipe()?, read(sources.driver)?, read("check.h")?)))
     }
 }
 
 impl Executable {
+    /// A place for the program to be written to.
+    pub(super) fn new(build: &Build) -> Result<Self> {
+        Ok(Self { build: build.clone(), dir: tempfile::tempdir()?, build_seconds: 0.0 })
+    }
+
+    pub fn loaded_bytes(&self) -> Result<u64> {
+        Ok(Image::read(&self.path())?.loaded_bytes())
+    }
+
     pub fn path(&self) -> PathBuf {
         self.dir.path().join(self.build.program.to_string())
     }

@@ -83,7 +83,7 @@ impl Build {
     }
 
     /// Everything that the compiled files depend on.
-    pub fn recipe(&self) -> Result<impl std::hash::Hash> {
+    fn recipe(&self) -> Result<impl std::hash::Hash> {
         let pinned_crates = fs_err::read(crate::root().join("bench/sources/Cargo.lock"))?;
         Ok((self, self.sources()?, self.flags()?, pinned_crates))
     }

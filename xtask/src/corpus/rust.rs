@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::{Build, Level};
+use super::{Build, Executable, Level};
 use crate::cache;
 use crate::process::{self, Run};
 
@@ -19,7 +19,7 @@ pub fn recipe() -> Result<impl Hash> {
 
 impl Build {
     /// A Cargo subcommand on the Rust program, with exactly these flags for every rustc.
-    pub fn cargo(&self, subcommand: &str, rustflags: &[String]) -> Command {
+    fn cargo(&self, subcommand: &str, rustflags: &[String]) -> Command {
         let level = match self.level {
             Level::Oz => "z",
             Level::Os => "s",
@@ -29,6 +29,17 @@ impl Build {
         cargo.args([subcommand, "--release", "--locked", "--manifest-path=bench/rust/Cargo.toml"]);
         cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", level).env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"));
         cargo
+    }
+
+    /// Builds the Rust program from nothing.
+    pub fn with_cargo(&self, rustflags: &[String]) -> Result<Executable> {
+        eprintln!("Compiling {self}");
+        let target_dir = tempfile::tempdir()?;
+        let mut executable = Executable::new(self)?;
+        let mut cargo = self.cargo("build", rustflags);
+        executable.build_seconds = cargo.arg("--target-dir").arg(target_dir.path()).run()?.cpu_seconds;
+        fs_err::rename(target_dir.path().join("release/log-report"), executable.path())?;
+        Ok(executable)
     }
 
     pub(super) fn emit_rust_module(&self, module: &Path) -> Result<()> {

@@ -1,0 +1,51 @@
+//! The tables of the size passes.
+
+pub mod builds;
+pub mod modules;
+pub mod time;
+
+use anyhow::Result;
+use clap::Args;
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::cache;
+use crate::corpus::Build;
+
+/// LLVM's own size passes, as pipelines.
+const PEERS: [&str; 2] = ["iroutliner", "mergefunc,iroutliner"];
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of the size passes' tables")]
+pub struct SizeOptions {
+    /// The pipeline that `size`, `slowdown` and `time` measure
+    #[arg(long, default_value = "whittle-shrink")]
+    passes: String,
+    /// The rows of `builds` [default: all]
+    #[arg(long = "mode", value_name = "MODE", value_delimiter = ',')]
+    modes: Vec<builds::Mode>,
+    /// Measure the baselines again. Times compare well only within one run
+    #[arg(long)]
+    fresh: bool,
+}
+
+impl SizeOptions {
+    /// A measurement that does not involve Whittle, and so is kept between runs.
+    fn baseline<T: Serialize + DeserializeOwned>(
+        &self,
+        build: &Build,
+        name: &str,
+        measure: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let name = format!("baselines/{build}/{name}.json");
+        if self.fresh {
+            cache::forget(&name)?;
+        }
+        let write = |path: &std::path::Path| Ok(fs_err::write(path, serde_json::to_vec(&measure()?)?)?);
+        let path = cache::artifact(&name, build.recipe_with_driver()?, write)?;
+        Ok(serde_json::from_slice(&fs_err::read(path)?)?)
+    }
+}
+
+fn ratio(after: u64, before: u64) -> f64 {
+    after as f64 / before as f64
+}
