@@ -100,7 +100,8 @@ impl Host {
         match self {
             // `-fplugin` does the same for clang 19. A bare `-mllvm` would also reach the assembler, which has no plugin.
             Self::Clang => {
-                vec![format!("-fplugin={path}"), format!("-fpass-plugin={path}"), format!("-Xclang=-mllvm={settings}")]
+                let to_compiler = ["-Xclang", "-mllvm", "-Xclang", settings].map(String::from);
+                [format!("-fplugin={path}"), format!("-fpass-plugin={path}")].into_iter().chain(to_compiler).collect()
             }
             Self::Lto => ["-fuse-ld=lld".to_owned()].into_iter().chain(to_linker).collect(),
             Self::Rustc => ["-Clinker-plugin-lto".to_owned()]
