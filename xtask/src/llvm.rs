@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::packages::{self, Package};
 use crate::process::Run;
@@ -20,8 +20,8 @@ pub struct Llvm {
 impl Llvm {
     /// The LLVM that a plain `cargo build` uses: the one that `LLVM_CONFIG` names, or else the newest.
     pub fn preferred() -> Result<Self> {
-        if let Some(config) = std::env::var_os("LLVM_CONFIG") {
-            return Self::described_by(Path::new(&config)).context("LLVM_CONFIG does not name a working llvm-config");
+        if let Some(llvm) = Self::configured()? {
+            return Ok(llvm);
         }
         let installed = SUPPORTED_MAJORS.into_iter().find(|major| which::which(format!("llvm-config-{major}")).is_ok());
         let major = installed
@@ -33,8 +33,18 @@ impl Llvm {
         Self::packaged(major)
     }
 
-    /// The distribution's LLVM of that major version.
-    pub fn packaged(major: u32) -> Result<Self> {
+    /// The LLVM that `LLVM_CONFIG` names if it has that major version, or else the distribution's.
+    pub fn with_major(major: u32) -> Result<Self> {
+        ensure!(SUPPORTED_MAJORS.contains(&major), "Whittle supports LLVM 19 to 22, not {major}");
+        Self::configured()?.filter(|llvm| llvm.major == major).map_or_else(|| Self::packaged(major), Ok)
+    }
+
+    fn configured() -> Result<Option<Self>> {
+        let llvm = std::env::var_os("LLVM_CONFIG").map(|config| Self::described_by(Path::new(&config)));
+        llvm.transpose().context("LLVM_CONFIG does not name a working llvm-config")
+    }
+
+    fn packaged(major: u32) -> Result<Self> {
         let prefix = format!("/usr/lib/llvm-{major}");
         packages::require(&[
             Package::program("g++"),
@@ -54,6 +64,10 @@ impl Llvm {
             Some(Self { major: version.split('.').next()?.parse().ok()?, version: version.into(), bin: bin.into() })
         };
         parse().with_context(|| format!("{} printed {answer:?}, not a version and a folder", config.display()))
+    }
+
+    pub fn is_packaged(&self) -> bool {
+        self.bin.starts_with(format!("/usr/lib/llvm-{}", self.major))
     }
 
     pub fn bin(&self) -> &Path {

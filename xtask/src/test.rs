@@ -49,7 +49,7 @@ struct Tally {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let toolchains = arguments.llvm.iter().map(|&major| Llvm::packaged(major)).collect::<Result<Vec<_>>>()?;
+    let toolchains = arguments.llvm.iter().map(|&major| Llvm::with_major(major)).collect::<Result<Vec<_>>>()?;
     // The dev profile has debug assertions, and lets all stages share one build.
     let products = toolchains.into_iter().map(|llvm| Product::locate(llvm, "dev")).collect::<Result<Vec<_>>>()?;
     let first = &products[0];
@@ -123,8 +123,13 @@ fn install_tools(llvm: &Llvm) -> Result<()> {
         Package::new("nodejs", "node"),
         Package::new("dpkg-dev", "dpkg-shlibdeps"),
         Package::new("libcsmith-dev", "/usr/include/csmith/csmith.h"),
-        Package::new(format!("libclang-rt-{major}-dev"), format!("/usr/lib/llvm-{major}/lib/clang/{major}/lib/linux")),
     ]);
+    if llvm.is_packaged() {
+        needed.push(Package::new(
+            format!("libclang-rt-{major}-dev"),
+            format!("/usr/lib/llvm-{major}/lib/clang/{major}/lib/linux"),
+        ));
+    }
     packages::require(&needed)
 }
 
@@ -198,8 +203,12 @@ fn unit_tests(product: &Product, tally: &mut Tally) -> Result<()> {
 fn lit(product: &Product, arguments: &Arguments, tally: &mut Tally) -> Result<()> {
     strict_cargo(product, "build").args(["--lib", "--bins", "--examples"]).show()?;
     let bin = product.llvm.bin();
-    let script = ["lit", "../build/utils/lit/lit.py"].iter().map(|name| bin.join(name)).find(|path| path.exists());
-    let script = script.with_context(|| format!("found no lit in or beside {}", bin.display()))?;
+    let script = ["lit", "../build/utils/lit/lit.py"]
+        .iter()
+        .map(|name| bin.join(name))
+        .find(|path| path.exists())
+        .or_else(|| which::which("lit").ok());
+    let script = script.with_context(|| format!("found no lit beside {} or on PATH", bin.display()))?;
     let report = tempfile::NamedTempFile::new()?;
     let mut lit = Command::new("python3");
     lit.arg(script).arg(root().join("lit-tests")).args(["--succinct", "--verbose", "--output"]).arg(report.path());
