@@ -117,7 +117,7 @@ impl Tally {
 
 fn install_tools(llvm: &Llvm) -> Result<()> {
     let major = llvm.major;
-    let programs = ["z3", "gdb", "csmith", "shellcheck", "git", "python3", "cmake", "make", "ccache", "file"];
+    let programs = ["z3", "gdb", "csmith", "shellcheck", "git", "python3", "cmake", "make", "meson", "ccache", "file"];
     let mut needed = Vec::from(programs.map(Package::program));
     needed.extend([
         Package::new("nodejs", "node"),
