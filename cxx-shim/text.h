@@ -1,1 +1,34 @@
-/* Part of shim.h. */
+/* Part of shim.h: what decides the text of a function without being part of its data flow. */
+
+typedef enum {
+  WhittleCallReturnsTwice = 1 << 0,
+  WhittleCallConvergent = 1 << 1,
+  WhittleCallHasBundles = 1 << 2,
+} WhittleCallTrait;
+
+uint32_t WhittleGetCallTraits(LLVMValueRef Call);
+/* The encoding of a number or of a plain array or vector, cut to Limit bytes. Nothing for other values. */
+void WhittleGetConstantData(LLVMValueRef Constant, size_t Limit, WhittleSink Data);
+/* Case I becomes what case Order[I] was, with its weight. */
+void WhittlePermuteCases(LLVMValueRef Switch, const uint32_t *Order);
+void WhittleClearAttributes(LLVMValueRef FunctionOrCall);
+
+typedef enum { WhittleRecordValue, WhittleRecordAssign, WhittleRecordOther } WhittleRecordKind;
+
+typedef struct {
+  uint32_t Kind;
+  uint32_t LocationCount;
+  const void *Subject;
+  const void *InlinedAt;
+} WhittleRecordFacts;
+
+/* Detaches the first debug record before Inst. Null if there is none. */
+LLVMDbgRecordRef WhittleTakeRecord(LLVMValueRef Inst);
+WhittleRecordFacts WhittleDescribeRecord(LLVMDbgRecordRef Record);
+/* Null for a location that is gone. */
+LLVMValueRef WhittleGetRecordLocation(LLVMDbgRecordRef Record, unsigned Index);
+/* A detached copy that says that the variable has no location. */
+LLVMDbgRecordRef WhittleCopyRecordWithoutLocation(LLVMDbgRecordRef Record);
+/* Makes it the last record before Inst. */
+void WhittleInsertRecord(LLVMDbgRecordRef Record, LLVMValueRef Inst);
+void WhittleDeleteRecord(LLVMDbgRecordRef Record);

@@ -1,0 +1,150 @@
+//! Names the values and blocks of a function after those of its older self.
+//!
+//! Nodes vote for partners: by lining up in the two texts, by having one name, and by being the same operand or block
+//! of two partners. The pairs with the most votes win, since each vote is a line that need not change.
+
+use super::report::differences;
+use crate::normalize::NormalForm;
+use crate::normalize::digest::{mix, of_bytes, of_type, unordered};
+use crate::normalize::graph::{Graph, Id, Kind, Operand, Symmetry, Table};
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
+
+/// From the strictest: the votes that lining up gives, and what must be equal.
+const LIKENESSES: [(u32, fn(&Graph, Id) -> u64); 4] = [
+    (4, |graph, id| {
+        let sources = graph.operands(id).iter().filter_map(Operand::node);
+        mix(graph[id].label, unordered(sources.map(|source| graph[source].label)))
+    }),
+    (3, |graph, id| graph[id].label),
+    (2, |graph, id| mix(of_bytes(graph[id].opcode().map_or("", |opcode| opcode.name())), sort_of(graph, id))),
+    (1, sort_of),
+];
+const VOTES_FOR_A_NAME: u32 = 2;
+const VOTES_FOR_A_USE: u32 = 2;
+/// Each lets agreement spread one use further.
+const ROUNDS: usize = 3;
+
+type Votes = FxHashMap<(Id, Id), u32>;
+
+/// Only nodes of one sort can be partners.
+fn sort_of(graph: &Graph, id: Id) -> u64 {
+    of_type(graph[id].value.ty()) ^ u64::from(graph[id].kind == Kind::Argument)
+}
+
+pub fn name_after(new: &mut NormalForm, old: &NormalForm) {
+    let names = |form: &NormalForm| form.schedule.order.iter().map(|&id| of_bytes(&form.names[id])).collect_vec();
+    if names(old) == names(new) {
+        return;
+    }
+    let partners = find_partners(old, new);
+    new.reorder_like(&Table(partners.0.iter().map(|partner| partner.map(|id| old.identities[id])).collect()));
+    face_operands_alike(new, old, &partners);
+
+    let mut taken: FxHashSet<Vec<u8>> = old.names.0.iter().cloned().collect();
+    for id in new.schedule.order.iter().copied().filter(|&id| new.graph[id].has_result) {
+        match partners[id] {
+            Some(partner) => new.names[id].clone_from(&old.names[partner]),
+            None => {
+                while !taken.insert(new.names[id].clone()) {
+                    new.names[id].push(b'_');
+                }
+            }
+        }
+    }
+}
+
+/// For each new node, the old one that it stands for.
+fn find_partners(old: &NormalForm, new: &NormalForm) -> Table<Option<Id>> {
+    let mut first_votes = Votes::default();
+    line_up([old, new], [&old.schedule.order, &new.schedule.order], 0, &mut first_votes);
+    let by_name: FxHashMap<&[u8], Id> = old.graph.ids().map(|id| (&old.names[id][..], id)).collect();
+    // Arguments go by position, unless one was added or removed.
+    let keeps_arguments = old.graph.blocks[0] == new.graph.blocks[0];
+    for id in new.graph.ids().filter(|&id| new.graph[id].has_result) {
+        let votes = match new.graph[id].kind {
+            Kind::Argument if keeps_arguments => u32::MAX / 2,
+            Kind::Argument => 1,
+            _ => VOTES_FOR_A_NAME,
+        };
+        if let Some(&namesake) = by_name.get(&new.names[id][..]) {
+            *first_votes.entry((namesake, id)).or_default() += votes;
+        }
+    }
+    let mut partners = elect(&first_votes, old, new);
+    for _ in 0..ROUNDS {
+        let mut votes = first_votes.clone();
+        for (id, partner) in new.graph.ids().filter_map(|id| Some((id, partners[id]?))) {
+            vote_for_sources(old, partner, new, id, &mut votes);
+        }
+        let elected = elect(&votes, old, new);
+        if std::mem::replace(&mut partners, elected).0 == partners.0 {
+            break;
+        }
+    }
+    partners
+}
+
+/// Lines up two stretches by one likeness, and what is left between the matches by the next.
+fn line_up(forms: [&NormalForm; 2], [old, new]: [&[Id]; 2], level: usize, votes: &mut Votes) {
+    let Some(&(weight, likeness)) = LIKENESSES.get(level).filter(|_| !old.is_empty() && !new.is_empty()) else { return };
+    let hashes = |side: usize, ids: &[Id]| ids.iter().map(|&id| likeness(&forms[side].graph, id)).collect_vec();
+    let gaps = differences(hashes(0, old).into_iter(), hashes(1, new).into_iter());
+    let (mut old_at, mut new_at) = (0, 0);
+    for [old_gap, new_gap] in gaps.into_iter().chain([[old.len()..old.len(), new.len()..new.len()]]) {
+        votes.extend(old[old_at..old_gap.start].iter().zip(&new[new_at..]).map(|(&was, &is)| ((was, is), weight)));
+        (old_at, new_at) = (old_gap.end, new_gap.end);
+        line_up(forms, [&old[old_gap], &new[new_gap]], level + 1, votes);
+    }
+}
+
+fn vote_for_sources(old: &NormalForm, was: Id, new: &NormalForm, is: Id, votes: &mut Votes) {
+    if old.graph[was].opcode().is_none() || old.graph[was].opcode() != new.graph[is].opcode() {
+        return;
+    }
+    *votes.entry((old.graph[was].block, new.graph[is].block)).or_default() += VOTES_FOR_A_USE;
+    if old.graph.operands(was).len() != new.graph.operands(is).len() {
+        return;
+    }
+    for (before, after) in old.schedule.operands(&old.graph, was).zip(new.schedule.operands(&new.graph, is)) {
+        let sources = before.node().zip(after.node());
+        if let Some(pair) = sources.filter(|&(before, after)| old.graph[before].opcode() == new.graph[after].opcode()) {
+            *votes.entry(pair).or_default() += VOTES_FOR_A_USE;
+        }
+    }
+}
+
+fn elect(votes: &Votes, old: &NormalForm, new: &NormalForm) -> Table<Option<Id>> {
+    // Ids follow the input's order, so ties go by places in the normal order.
+    let [old_places, new_places] = [old, new].map(|form| {
+        let mut places = form.graph.table(|_| 0u32);
+        form.schedule.order.iter().zip(0..).for_each(|(&id, place)| places[id] = place);
+        places
+    });
+    let (mut partners, mut is_taken) = (new.graph.table(|_| None), old.graph.table(|_| false));
+    let ballots = votes.iter().map(|(&(was, is), &count)| (Reverse(count), old_places[was], new_places[is], was, is));
+    for (.., was, is) in ballots.sorted_unstable() {
+        let is_same_argument = was == is && [old, new].iter().all(|form| form.graph[is].kind == Kind::Argument);
+        let fits = || is_same_argument || sort_of(&old.graph, was) == sort_of(&new.graph, is);
+        if partners[is].is_none() && !is_taken[was] && fits() {
+            (partners[is], is_taken[was]) = (Some(was), true);
+        }
+    }
+    partners
+}
+
+/// Turns commutative operands to stand as their partners do.
+fn face_operands_alike(new: &mut NormalForm, old: &NormalForm, partners: &Table<Option<Id>>) {
+    for (is, was) in new.graph.ids().filter_map(|id| Some((id, partners[id]?))) {
+        if new.graph[is].symmetry != Symmetry::Commutative {
+            continue;
+        }
+        let before = old.schedule.operands(&old.graph, was).map(Operand::node).next_tuple();
+        let after = new.schedule.operands(&new.graph, is).map(Operand::node).next_tuple();
+        if let (Some((left, right)), Some((Some(first), Some(second)))) = (before, after) {
+            let agreements = |one, other| [(one, left), (other, right)].iter().filter(|it| it.1.is_some() && partners[it.0] == it.1).count();
+            new.schedule.swapped[is] ^= agreements(second, first) > agreements(first, second);
+        }
+    }
+}
