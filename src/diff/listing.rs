@@ -35,7 +35,10 @@ pub struct Listing<'a> {
 }
 
 /// The strongly connected components of the items `0..count`, each after those that it refers to.
-pub fn in_dependency_order<I: Iterator<Item = usize>>(count: usize, references: impl Fn(usize) -> I) -> Vec<Vec<usize>> {
+pub fn in_dependency_order<I: Iterator<Item = usize>>(
+    count: usize,
+    references: impl Fn(usize) -> I,
+) -> Vec<Vec<usize>> {
     let mut graph = DiGraph::<(), ()>::new();
     (0..count).for_each(|_| _ = graph.add_node(()));
     graph.extend_with_edges((0..count).flat_map(|from| references(from).map(move |to| (from as u32, to as u32))));
@@ -49,7 +52,8 @@ impl<'a> Listing<'a> {
         let mut attribute_groups = FxHashMap::default();
         let mut lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with(';'));
         while let Some(line) = lines.next() {
-            let symbol = || tokens(line).find(|(token, _)| *token == Token::Global).map_or(vec![], |(_, it)| name_of(it));
+            let symbol =
+                || tokens(line).find(|(token, _)| *token == Token::Global).map_or(vec![], |(_, it)| name_of(it));
             let (first, name) = tokens(line).next().unwrap_or((Token::Other, line));
             let value = line[name.len()..].strip_prefix(" = ").unwrap_or_default();
             match (first, line.split(' ').next().unwrap_or_default()) {
@@ -79,12 +83,15 @@ impl<'a> Listing<'a> {
         entities.push(Entity::new(Kind::Module, "", header));
 
         let nodes = Nodes::new(nodes);
-        let is_debug_flag = |number| DEBUG_FLAGS.iter().any(|flag| nodes.text(number).contains(&format!("!\"{flag}\"")));
-        let counts = |name, number| match name == "!llvm.dbg.cu" || name == "!llvm.module.flags" && is_debug_flag(number) {
-            true => settings.debug_info,
-            false => !settings.ignore_metadata,
-        };
-        let members = |(name, line)| (name, metadata::references(line).filter(|&number| counts(name, number)).collect());
+        let is_debug_flag =
+            |number| DEBUG_FLAGS.iter().any(|flag| nodes.text(number).contains(&format!("!\"{flag}\"")));
+        let counts =
+            |name, number| match name == "!llvm.dbg.cu" || name == "!llvm.module.flags" && is_debug_flag(number) {
+                true => settings.debug_info,
+                false => !settings.ignore_metadata,
+            };
+        let members =
+            |(name, line)| (name, metadata::references(line).filter(|&number| counts(name, number)).collect());
         let named_nodes = lists.into_iter().map(members).collect();
         Self { entities, attribute_groups, nodes, named_nodes, types: Types::new(types) }
     }

@@ -23,6 +23,7 @@ const LIKENESSES: [(u32, fn(&Graph, Id) -> u64); 4] = [
 ];
 const VOTES_FOR_A_NAME: u32 = 2;
 const VOTES_FOR_A_USE: u32 = 2;
+const VOTES_FOR_A_LINE: u32 = 7;
 /// Each lets agreement spread one use further.
 const ROUNDS: usize = 3;
 
@@ -39,7 +40,7 @@ pub fn name_after(new: &mut NormalForm, old: &NormalForm) {
         return;
     }
     let partners = find_partners(old, new);
-    new.reorder_like(&Table(partners.0.iter().map(|partner| partner.map(|id| old.identities[id])).collect()));
+    new.reorder_like(old, &partners);
     face_operands_alike(new, old, &partners);
 
     let mut taken: FxHashSet<Vec<u8>> = old.names.0.iter().cloned().collect();
@@ -73,8 +74,15 @@ fn find_partners(old: &NormalForm, new: &NormalForm) -> Table<Option<Id>> {
         }
     }
     let mut partners = elect(&first_votes, old, new);
+    let by_line = old.graph.ids().filter_map(|id| Some((line_hash(&old.graph, id, Some)?, id))).into_group_map();
     for _ in 0..ROUNDS {
         let mut votes = first_votes.clone();
+        for id in new.graph.ids() {
+            let same_line = line_hash(&new.graph, id, |source| partners[source]).and_then(|hash| by_line.get(&hash));
+            if let Some(&[twin]) = same_line.map(Vec::as_slice) {
+                *votes.entry((twin, id)).or_default() += VOTES_FOR_A_LINE;
+            }
+        }
         for (id, partner) in new.graph.ids().filter_map(|id| Some((id, partners[id]?))) {
             vote_for_sources(old, partner, new, id, &mut votes);
         }
@@ -86,9 +94,22 @@ fn find_partners(old: &NormalForm, new: &NormalForm) -> Table<Option<Id>> {
     partners
 }
 
+/// An instruction with its block and operands, in the terms of the old function.
+fn line_hash(graph: &Graph, id: Id, in_old: impl Fn(Id) -> Option<Id>) -> Option<u64> {
+    graph[id].opcode()?;
+    let operands = graph.operands(id).iter().filter_map(|operand| Some((operand.node()?, operand.role)));
+    let hashes = operands.map(|(source, role)| {
+        let role = if graph[id].is_phi() { in_old(Id(role))?.0 } else { role };
+        Some(mix(in_old(source)?.0.into(), role.into()))
+    });
+    Some(mix(graph[id].label ^ u64::from(in_old(graph[id].block)?.0), unordered(hashes.collect::<Option<Vec<_>>>()?)))
+}
+
 /// Lines up two stretches by one likeness, and what is left between the matches by the next.
 fn line_up(forms: [&NormalForm; 2], [old, new]: [&[Id]; 2], level: usize, votes: &mut Votes) {
-    let Some(&(weight, likeness)) = LIKENESSES.get(level).filter(|_| !old.is_empty() && !new.is_empty()) else { return };
+    let Some(&(weight, likeness)) = LIKENESSES.get(level).filter(|_| !old.is_empty() && !new.is_empty()) else {
+        return;
+    };
     let hashes = |side: usize, ids: &[Id]| ids.iter().map(|&id| likeness(&forms[side].graph, id)).collect_vec();
     let gaps = differences(hashes(0, old).into_iter(), hashes(1, new).into_iter());
     let (mut old_at, mut new_at) = (0, 0);
@@ -143,7 +164,9 @@ fn face_operands_alike(new: &mut NormalForm, old: &NormalForm, partners: &Table<
         let before = old.schedule.operands(&old.graph, was).map(Operand::node).next_tuple();
         let after = new.schedule.operands(&new.graph, is).map(Operand::node).next_tuple();
         if let (Some((left, right)), Some((Some(first), Some(second)))) = (before, after) {
-            let agreements = |one, other| [(one, left), (other, right)].iter().filter(|it| it.1.is_some() && partners[it.0] == it.1).count();
+            let agreements = |one, other| {
+                [(one, left), (other, right)].iter().filter(|it| it.1.is_some() && partners[it.0] == it.1).count()
+            };
             new.schedule.swapped[is] ^= agreements(second, first) > agreements(first, second);
         }
     }

@@ -65,7 +65,8 @@ pub fn compare(old: Module, new: Module, settings: &Settings) -> Result<Vec<Chan
     let changes = entities.into_iter().filter_map(|((kind, name), [before, after])| {
         let pair = pairs.get(&name[..]).filter(|_| matches!(kind, Kind::Function | Kind::Global));
         let marked = before.zip(after).and_then(|(before, after)| new.mark_other_sharing(after, &old, before));
-        let lines = [before.map(|entity| &entity.lines[..]), marked.as_deref().or(after.map(|entity| &entity.lines[..]))];
+        let lines =
+            [before.map(|entity| &entity.lines[..]), marked.as_deref().or(after.map(|entity| &entity.lines[..]))];
         report::change(kind, name, pair.copied(), lines, settings.context)
     });
     Ok(changes.collect())

@@ -122,7 +122,11 @@ fn stem(global: Global) -> u64 {
 fn summarize(module: Module) -> Vec<Summary> {
     let stems = module.globals().map(stem).collect_vec();
     // An unnamed global prints as its place in the module, which a pair could not share.
-    module.globals().filter(|global| !global.has_name()).zip(0..).for_each(|(it, at)| it.set_name(format!("unnamed.{at}")));
+    module
+        .globals()
+        .filter(|global| !global.has_name())
+        .zip(0..)
+        .for_each(|(it, at)| it.set_name(format!("unnamed.{at}")));
     let numbers: FxHashMap<Global, usize> = module.globals().zip(0..).collect();
     let summary = |(global, &stem): (Global, &u64)| {
         let mut references = Vec::new();
@@ -138,7 +142,8 @@ fn summarize(module: Module) -> Vec<Summary> {
         let insts = global.as_function().into_iter().flat_map(|function| function.insts());
         let shapes = insts.map(|inst| mix(digest::of_operation(inst, inst.opcode()), of_constants(*inst)));
         let shapes = shapes.sorted_unstable().collect_vec();
-        let content = mix(of_constants(global.value()) ^ digest::of_type(global.value_type()), unordered(shapes.clone()));
+        let content =
+            mix(of_constants(global.value()) ^ digest::of_type(global.value_type()), unordered(shapes.clone()));
         let name = global.name_bytes();
         Summary { global, name, stem, content, shapes, references, referrers: Vec::new(), partner: None }
     };
@@ -174,7 +179,11 @@ fn join(sides: &mut [Vec<Summary>; 2], old: usize, new: usize) {
 }
 
 /// Returns whether it found a pair.
-fn pair_by(sides: &mut [Vec<Summary>; 2], takes_ties: bool, key: impl Fn(&[u64], &Summary) -> Option<[u64; 4]>) -> bool {
+fn pair_by(
+    sides: &mut [Vec<Summary>; 2],
+    takes_ties: bool,
+    key: impl Fn(&[u64], &Summary) -> Option<[u64; 4]>,
+) -> bool {
     let mut groups: FxHashMap<[u64; 4], [Vec<usize>; 2]> = FxHashMap::default();
     for (which, side) in sides.iter().enumerate() {
         let tag = |(at, own): (usize, &Summary)| match own.partner {

@@ -28,7 +28,8 @@ pub fn tokens(mut line: &str) -> impl Iterator<Item = (Token, &str)> {
 
 fn first_token(line: &str) -> Option<(Token, usize)> {
     let bytes = line.as_bytes();
-    let until = |start: usize, ends: fn(&u8) -> bool| bytes[start..].iter().position(ends).map_or(bytes.len(), |at| start + at);
+    let until =
+        |start: usize, ends: fn(&u8) -> bool| bytes[start..].iter().position(ends).map_or(bytes.len(), |at| start + at);
     // LLVM writes a quote inside a string as `\22`.
     let string_end = |open: usize| (until(open + 1, |&byte| byte == b'"') + 1).min(bytes.len());
     let name_end = || match bytes.get(1) {

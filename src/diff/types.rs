@@ -26,7 +26,8 @@ impl<'a> Types<'a> {
             let part = |(_, text): (Token, &str)| numbers.get(text).map_or_else(|| of_bytes(text), |&at| hashes[at]);
             hashes[number] = tokens(body).map(part).fold(of_bytes(stem), mix);
         }
-        let spellings = hashes.iter().zip(&definitions).rev().map(|(&hash, (name, _))| (hash, name.to_string())).collect();
+        let spellings =
+            hashes.iter().zip(&definitions).rev().map(|(&hash, (name, _))| (hash, name.to_string())).collect();
         Self { definitions, numbers, hashes, spellings }
     }
 

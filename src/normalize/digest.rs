@@ -10,6 +10,7 @@ const LABEL_PARTS: usize = 24;
 const DETAIL_PARTS: usize = 256;
 const BYTES_PER_PART: usize = 16;
 
+#[inline]
 pub fn mix(first: u64, second: u64) -> u64 {
     xxh3_64(&(u128::from(second) << 64 | u128::from(first)).to_le_bytes())
 }

@@ -20,12 +20,14 @@ pub struct Table<T>(pub Vec<T>);
 
 impl<T> Index<Id> for Table<T> {
     type Output = T;
+    #[inline]
     fn index(&self, id: Id) -> &T {
         &self.0[id.index()]
     }
 }
 
 impl<T> IndexMut<Id> for Table<T> {
+    #[inline]
     fn index_mut(&mut self, id: Id) -> &mut T {
         &mut self.0[id.index()]
     }
@@ -105,6 +107,7 @@ pub struct Operand {
 }
 
 impl Operand {
+    #[inline]
     pub fn node(&self) -> Option<Id> {
         if let Source::Node(id) = self.source { Some(id) } else { None }
     }
@@ -167,6 +170,7 @@ impl Graph {
 
 impl Index<Id> for Graph {
     type Output = Node;
+    #[inline]
     fn index(&self, id: Id) -> &Node {
         &self.nodes[id]
     }

@@ -9,6 +9,9 @@ use super::graph::{Graph, Id, Kind, Operand, Table};
 use crate::llvm::Opcode;
 use rustc_hash::FxHashMap;
 
+/// How far a node's identity may pass to its users. A new identity travels as far.
+const NEIGHBOUR_ROUNDS: usize = 2;
+
 pub struct Identities {
     /// For a node with no clue of its own, its class.
     pub hashes: Table<u64>,
@@ -41,7 +44,8 @@ impl Identities {
 
 pub fn find(graph: &Graph) -> Identities {
     let identities = Identities { hashes: graph.table(|node| node.label), classes: graph.table(|_| u64::MAX) };
-    let mut search = Search { identities, nameless: Vec::new(), round: 0, clues: Vec::new(), owners: FxHashMap::default() };
+    let mut search =
+        Search { identities, nameless: Vec::new(), round: 0, clues: Vec::new(), owners: FxHashMap::default() };
     identify_blocks(graph, &mut search);
     identify_values(graph, &mut search);
     search.identities
@@ -104,14 +108,16 @@ fn identify_blocks(graph: &Graph, search: &mut Search) {
     };
     let widen = |near: &Table<u64>| {
         let across = |(other, role): (Id, u64)| mix(near[other], role);
-        for_blocks(&|block| mix(near[block] ^ unordered(entries(block).map(across)), unordered(exits(block).map(across))))
+        for_blocks(&|block| {
+            mix(near[block] ^ unordered(entries(block).map(across)), unordered(exits(block).map(across)))
+        })
     };
     let own = for_blocks(&|block| {
         unordered(labels(block, |opcode| opcode.is_terminator() || matches!(opcode, Opcode::ICmp | Opcode::FCmp)))
     });
     let near = widen(&own);
     let far = widen(&near);
-    let calls = for_blocks(&|block| labels(block, |opcode| opcode == Opcode::Call).next_back().unwrap_or(0));
+    let calls = for_blocks(&|block| unordered(labels(block, |opcode| opcode == Opcode::Call)));
 
     search.start(graph.blocks[1..].iter().copied(), |_, block| far[block]);
     search.try_clues(|_, block, offer| offer(own[block]));
@@ -121,7 +127,8 @@ fn identify_blocks(graph: &Graph, search: &mut Search) {
     search.try_clues(|_, block, offer| offer(far[block]));
     search.try_clues(|_, block, offer| entries(block).for_each(|(from, role)| offer(mix(calls[from], role))));
     search.try_clues(|_, block, offer| {
-        labels(block, |opcode| matches!(opcode, Opcode::Gep | Opcode::Store)).for_each(|label| offer(mix(near[block], label)))
+        labels(block, |opcode| matches!(opcode, Opcode::Gep | Opcode::Store))
+            .for_each(|label| offer(mix(near[block], label)))
     });
     let mut counted = Vec::new();
     search.identities.count_off(&graph.blocks, |block, hash| counted.push((block, hash)));
@@ -142,7 +149,10 @@ fn identify_values(graph: &Graph, search: &mut Search) {
     let label = |id: Id| graph[id].label;
     let in_block = |hashes: &Table<u64>, id: Id| mix(label(id), hashes[graph[id].block]);
     let with_operands = Table(
-        graph.ids().map(|id| mix(label(id), unordered(graph.operands(id).iter().filter_map(Operand::node).map(label)))).collect(),
+        graph
+            .ids()
+            .map(|id| mix(label(id), unordered(graph.operands(id).iter().filter_map(Operand::node).map(label))))
+            .collect(),
     );
 
     let values = graph.ids().filter(|&id| graph[id].has_result && matches!(graph[id].kind, Kind::Inst(..)));
@@ -156,4 +166,7 @@ fn identify_values(graph: &Graph, search: &mut Search) {
     search.try_clues(|hashes, id, offer| {
         by_user(id, hashes[id], &|user| mix(with_operands[user], hashes[graph[user].block]), offer)
     });
+    for _ in 0..NEIGHBOUR_ROUNDS {
+        search.try_clues(|hashes, id, offer| by_operand(id, hashes[id], &|source| hashes[source], offer));
+    }
 }

@@ -30,7 +30,7 @@ mod schedule;
 use crate::llvm::Function;
 use crate::options::Options;
 use crate::pass::{Change, Pass, PassInfo};
-use graph::{Graph, Table};
+use graph::{Graph, Id, Table};
 pub use schedule::Schedule;
 
 pub const PASS: PassInfo = PassInfo {
@@ -76,8 +76,7 @@ pub struct NormalForm {
     ranks: Table<rank::Rank>,
     pub graph: Graph,
     pub schedule: Schedule,
-    /// Look-alikes that nothing nearby tells apart share one.
-    pub identities: Table<u64>,
+    identities: Table<u64>,
     /// Empty for an instruction with no result.
     pub names: Table<Vec<u8>>,
 }
@@ -92,9 +91,11 @@ impl NormalForm {
         Self { function, settings, ranks, graph, schedule, identities: identities.hashes, names }
     }
 
-    /// Decides the order again, with the identities that some nodes have in another function.
-    pub fn reorder_like(&mut self, others: &Table<Option<u64>>) {
-        self.graph.ids().for_each(|id| self.identities[id] = others[id].unwrap_or(self.identities[id]));
+    /// Decides the order again, breaking ties as `model` did for the nodes that have a partner there.
+    pub fn reorder_like(&mut self, model: &NormalForm, partners: &Table<Option<Id>>) {
+        for (id, partner) in self.graph.ids().filter_map(|id| Some((id, partners[id]?))) {
+            (self.identities[id], self.ranks[id]) = (model.identities[partner], model.ranks[partner]);
+        }
         self.schedule = Schedule::new(&self.graph, &self.identities, &self.ranks);
     }
 

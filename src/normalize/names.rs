@@ -13,7 +13,8 @@ const LONGEST_OPERAND_LIST: usize = 256;
 
 pub fn spell(graph: &Graph, schedule: &Schedule, identities: &Table<u64>, settings: Settings) -> Table<Vec<u8>> {
     let mut names = short_names(graph, identities);
-    let kept = if settings.rename_all { Vec::new() } else { graph.ids().filter(|&id| graph[id].value.has_name()).collect() };
+    let kept =
+        if settings.rename_all { Vec::new() } else { graph.ids().filter(|&id| graph[id].value.has_name()).collect() };
     kept.iter().for_each(|&id| names[id] = graph[id].value.name_bytes());
     let is_ours = |id: &Id| graph[*id].has_result && kept.binary_search(id).is_err();
     if !settings.fold_all {
@@ -38,7 +39,8 @@ fn short_names(graph: &Graph, identities: &Table<u64>) -> Table<Vec<u8>> {
         Kind::Argument => format!("a{}", node.label).into_bytes(),
         _ => Vec::new(),
     });
-    let mut pending: Vec<Id> = graph.ids().filter(|&id| graph[id].has_result && graph[id].kind != Kind::Argument).collect();
+    let mut pending: Vec<Id> =
+        graph.ids().filter(|&id| graph[id].has_result && graph[id].kind != Kind::Argument).collect();
     for width in WIDTHS {
         let modulus = 10u64.pow(width);
         let key = |id: Id| (identities[id] % modulus) << 1 | u64::from(graph[id].is_block());
@@ -91,7 +93,8 @@ fn operand_list(graph: &Graph, schedule: &Schedule, names: &Table<Vec<u8>>, id: 
     let mut values: Vec<Value> = match (inst.as_call(), inst.as_phi()) {
         (Some(call), _) => call.arguments().collect(),
         (_, Some(phi)) => {
-            let by_block: FxHashMap<Value, Value> = phi.incoming().map(|(value, block)| (block.value(), value)).collect();
+            let by_block: FxHashMap<Value, Value> =
+                phi.incoming().map(|(value, block)| (block.value(), value)).collect();
             graph.operands(id).iter().map(|entry| by_block[&graph[Id(entry.role)].value]).collect()
         }
         _ => inst.operands().collect(),

@@ -74,7 +74,8 @@ impl Refinement<'_> {
     }
 
     fn learn_from_users(&mut self, id: Id) {
-        let users = self.graph.uses(id).iter().map(|&(user, role)| mix(role.into(), self.colours_across(id, user)[user]));
+        let users =
+            self.graph.uses(id).iter().map(|&(user, role)| mix(role.into(), self.colours_across(id, user)[user]));
         self.colours[id] = mix(self.colours[id], unordered(users));
     }
 

@@ -79,7 +79,8 @@ fn laid_out(function: Function) -> Vec<Block> {
     if layout.order.len() < blocks.len() {
         let hashes = content_hashes(&blocks, &numbers, &layout.order);
         let unreachable = (0..blocks.len() as u32).filter(|&block| !layout.is_placed(block));
-        for root in unreachable.sorted_by_cached_key(|&block| (layout.has_predecessors(block), hashes[block as usize])) {
+        for root in unreachable.sorted_by_cached_key(|&block| (layout.has_predecessors(block), hashes[block as usize]))
+        {
             layout.place_from(root);
         }
     }
@@ -96,7 +97,8 @@ fn content_hashes(blocks: &[Block], numbers: &FxHashMap<Block, u32>, reachable: 
     };
     let of_inst = |inst: Inst| {
         let is_ordered = symmetry(inst) == Symmetry::None && !matches!(inst.opcode(), Opcode::Phi | Opcode::Switch);
-        let operands = inst.operands().zip(0..).map(|(value, at)| mix(of_value(value), if is_ordered { at } else { 0 }));
+        let operands =
+            inst.operands().zip(0..).map(|(value, at)| mix(of_value(value), if is_ordered { at } else { 0 }));
         mix(of_value(*inst) ^ u64::from(inst.flags().bits()), unordered(operands))
     };
     let mut hashes = blocks.iter().map(|block| unordered(block.insts().map(of_inst))).collect_vec();

@@ -22,7 +22,9 @@ struct Variable {
 
 impl Records {
     pub fn take(graph: &Graph, block: Id) -> Self {
-        Self(graph.insts(block).flat_map(|id| graph[id].inst().take_records().map(move |record| (id, record))).collect())
+        Self(
+            graph.insts(block).flat_map(|id| graph[id].inst().take_records().map(move |record| (id, record))).collect(),
+        )
     }
 
     /// Place `i` is just before `order[i]`.
@@ -33,7 +35,8 @@ impl Records {
         let places: FxHashMap<Value, usize> = order.iter().map(|&id| graph[id].value).zip(0..).collect();
         let steps: Vec<(Id, usize)> = order.iter().copied().zip(0..).filter(|&(id, _)| graph[id].is_step()).collect();
         let top = order.iter().take_while(|&&id| graph[id].motion().is_some_and(Motion::opens_block)).count();
-        let insert = |place: usize, record: Record| record.insert_before(graph[order[place.min(order.len() - 1)]].inst());
+        let insert =
+            |place: usize, record: Record| record.insert_before(graph[order[place.min(order.len() - 1)]].inst());
         let mut variables: IndexMap<RecordSubject, Variable> = IndexMap::new();
         for (before, record) in self.0 {
             let next_step = steps.partition_point(|&(step, _)| step < before);
@@ -55,6 +58,9 @@ impl Records {
             // A second record for the same store would confuse assignment tracking.
             variable.waiting = (record.kind() == RecordKind::Value).then_some((ready, record));
         }
-        variables.into_values().filter_map(|variable| variable.waiting).for_each(|(place, record)| insert(place, record));
+        variables
+            .into_values()
+            .filter_map(|variable| variable.waiting)
+            .for_each(|(place, record)| insert(place, record));
     }
 }

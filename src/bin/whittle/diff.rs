@@ -184,7 +184,8 @@ fn write_stat(out: &mut impl Write, changes: &[Change]) -> Result<()> {
     if !changes.is_empty() {
         let functions = changes.iter().filter(|change| change.kind == Kind::Function).count();
         let parts = [(functions, "function"), (changes.len() - functions, "other item")];
-        let subjects = parts.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun)).join(" and ");
+        let subjects =
+            parts.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun)).join(" and ");
         writeln!(out, "{subjects} changed, {} added, {removed} removed", counted(added, "line"))?;
     }
     Ok(())

@@ -55,6 +55,15 @@ impl Inst {
     }
 }
 
+impl Builder {
+    /// `getelementptr i8`.
+    pub fn byte_offset(&self, address: Value, bytes: Value) -> Value {
+        assert!(address.ty().kind() == TypeKind::Pointer && bytes.ty().kind() == TypeKind::Integer, "not an offset");
+        let byte = bytes.ty().with_int_width(8);
+        unsafe { Value::from_raw(LLVMBuildGEP2(self.0, byte.0, address.raw(), &mut bytes.raw(), 1, UNNAMED)) }
+    }
+}
+
 impl Value {
     /// The first bytes of a number, of a plain array or vector, or of a metadata string. Empty for other values.
     pub fn data(self, limit: usize) -> Vec<u8> {

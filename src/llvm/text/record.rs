@@ -52,8 +52,9 @@ impl Record {
 
     /// The values from which the variable is computed.
     pub fn locations(&self) -> impl Iterator<Item = Value> {
-        (0..self.facts.LocationCount)
-            .filter_map(|at| unsafe { non_null(WhittleGetRecordLocation(self.raw, at)).map(|raw| Value::from_raw(raw)) })
+        (0..self.facts.LocationCount).filter_map(|at| unsafe {
+            non_null(WhittleGetRecordLocation(self.raw, at)).map(|raw| Value::from_raw(raw))
+        })
     }
 
     /// A copy that says that the variable's value is unknown.
