@@ -1,0 +1,110 @@
+//! Reductions that remove blocks and edges.
+
+use crate::llvm::{Block, Function, Inst, Module, Opcode};
+use crate::reduce::edit::cfg::{self, Blocks};
+use crate::reduce::edit::{by_function, delete, legality, return_instead, stand_in};
+use crate::reduce::sites::Sites;
+use itertools::Itertools;
+
+fn terminators(module: Module) -> impl Iterator<Item = Inst> {
+    module.definitions().flat_map(Function::blocks).map(Block::terminator)
+}
+
+fn remove(sites: &mut Sites, blocks: impl Iterator<Item = Block>) {
+    for (function, chosen) in by_function(sites.offer(blocks), |block| block.function()) {
+        cfg::rewire(function, |_| {
+            let mut doomed = Blocks::from_iter(chosen);
+            cfg::cut_off(function, &mut doomed);
+            doomed
+        });
+    }
+}
+
+pub fn any(module: Module, sites: &mut Sites) {
+    // Late blocks come first: removing one cuts off the least.
+    remove(sites, module.definitions().flat_map(|function| function.blocks().skip(1).collect_vec().into_iter().rev()));
+}
+
+pub fn unreachable(module: Module, sites: &mut Sites) {
+    remove(sites, module.definitions().flat_map(cfg::unreachable_blocks));
+}
+
+fn edit_terminators<T>(sites: Vec<T>, terminator: impl Fn(&T) -> Inst, edit: impl Fn(Vec<T>)) {
+    for (function, sites) in by_function(sites, |site| terminator(site).function()) {
+        cfg::rewire(function, |_| {
+            edit(sites);
+            Blocks::default()
+        });
+    }
+}
+
+/// `taken` is the number of the successor that stays.
+pub fn conditionals(module: Module, sites: &mut Sites, taken: usize) {
+    let chosen =
+        sites.offer(terminators(module).filter(|last| last.opcode() == Opcode::Br && last.condition().is_some()));
+    edit_terminators(
+        chosen,
+        |&branch| branch,
+        |branches| branches.into_iter().for_each(|branch| cfg::prune(branch, |index, _| index == taken)),
+    );
+}
+
+pub fn invokes(module: Module, sites: &mut Sites) {
+    let invokes = terminators(module).filter(|last| last.opcode() == Opcode::Invoke).filter_map(|last| last.as_call());
+    edit_terminators(
+        sites.offer(invokes),
+        |invoke| **invoke,
+        |invokes| invokes.into_iter().for_each(cfg::invoke_to_call),
+    );
+}
+
+pub fn switch_cases(module: Module, sites: &mut Sites) {
+    let switches = terminators(module).filter(|last| matches!(last.opcode(), Opcode::Switch | Opcode::IndirectBr));
+    // The default comes last, and hands its role to a case.
+    let edges = |switch: Inst| {
+        let count = switch.successors().len();
+        (1..count).chain((count > 1).then_some(0)).map(move |edge| (switch, edge))
+    };
+    edit_terminators(
+        sites.offer(switches.flat_map(edges)),
+        |&(switch, _)| switch,
+        |edges| {
+            for edges in edges.chunk_by(|left, right| left.0 == right.0) {
+                let mut keep = vec![true; edges[0].0.successors().len()];
+                edges.iter().for_each(|&(_, edge)| keep[edge] = false);
+                keep[0] |= !keep.contains(&true);
+                cfg::prune(edges[0].0, |edge, _| keep[edge]);
+            }
+        },
+    );
+}
+
+/// A failure that needs some instructions and no control flow sheds all of it in one test.
+pub fn straighten(module: Module, sites: &mut Sites) {
+    let is_plain = |inst: Inst| {
+        let is_bound = legality::must_be_returned(inst) || inst.opcode() == Opcode::CallBr;
+        !is_bound && (inst.ty().is_void() || legality::is_ordinary(inst.ty()))
+    };
+    let is_site = |function: &Function| function.blocks().nth(1).is_some() && function.insts().all(is_plain);
+    for function in sites.offer(module.definitions().filter(is_site)) {
+        // In this order a definition comes before its uses, but for those in phis.
+        let order = cfg::flood(function.entry(), &mut Blocks::default()).into_iter().rev().collect_vec();
+        let mut earlier = Blocks::default();
+        for &block in &order {
+            for phi in block.phis() {
+                let known = phi.incoming().find(|(_, source)| earlier.contains(source));
+                phi.replace_uses_with(known.map_or_else(|| stand_in(phi.ty()), |(value, _)| value));
+                delete(*phi);
+            }
+            block.insts().take(1).filter(|first| first.opcode().is_pad()).for_each(delete);
+            block.terminator().as_call().inspect(|&invoke| cfg::invoke_to_call(invoke));
+            earlier.insert(block);
+        }
+        let ret = order.iter().map(|block| block.terminator()).rfind(|last| last.opcode() == Opcode::Ret);
+        let result = ret.and_then(|ret| ret.operands().next());
+        let entry = function.entry();
+        order[1..].iter().for_each(|&block| entry.absorb(block));
+        return_instead(entry.terminator(), result);
+        cfg::erase_others(function, &Blocks::from_iter([entry]));
+    }
+}

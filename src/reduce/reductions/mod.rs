@@ -1,0 +1,123 @@
+//! The table of reductions.
+
+mod attributes;
+mod blocks;
+mod globals;
+mod instructions;
+mod isolate;
+mod metadata;
+mod names;
+mod operands;
+mod prototypes;
+mod simplify_cfg;
+
+use super::sites::Sites;
+use crate::llvm::Module;
+use crate::llvm::surgery::{ModuleText, Part};
+use anyhow::{Context, Result};
+use operands::Simple;
+
+/// When the engine runs a reduction of its own accord.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Runs while the module is still too large to be worth tidying.
+    Opening,
+    Search,
+    /// Few failures depend on what it removes, so it is first tried together with the others of its kind.
+    Tidy,
+    /// Runs LLVM's own passes, so the engine applies it in a fork, and only takes a result with fewer instructions.
+    LastResort,
+    OnRequest,
+}
+
+pub struct Reduction {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub role: Role,
+    run: fn(Module, &mut Sites),
+}
+
+impl Reduction {
+    pub fn named(name: &str) -> Result<&'static Self> {
+        let found = REDUCTIONS.iter().find(|reduction| reduction.name == name);
+        found.with_context(|| format!("no reduction is named '{name}'; the names are {}", names().join(", ")))
+    }
+
+    /// Applies the chosen sites, and returns how many there were to choose from.
+    pub fn apply(&self, module: Module, is_chosen: &dyn Fn(usize) -> bool) -> usize {
+        let mut sites = Sites::new(is_chosen);
+        (self.run)(module, &mut sites);
+        sites.count()
+    }
+
+    pub fn count(&self, module: Module) -> usize {
+        self.apply(module, &|_| false)
+    }
+}
+
+pub fn names() -> Vec<&'static str> {
+    REDUCTIONS.iter().map(|reduction| reduction.name).collect()
+}
+
+macro_rules! reductions {
+    ($($name:literal, $role:ident, $summary:literal, $run:expr;)+) => {
+        &[$(Reduction { name: $name, summary: $summary, role: Role::$role, run: $run }),+]
+    };
+}
+
+/// In the order of the first round: what removes most for each test comes first.
+pub const REDUCTIONS: &[Reduction] = reductions! {
+    "strip-debug-info", Opening, "drop all debug info", metadata::strip_debug_info;
+    "aliases", Opening, "replace an alias by its target", globals::aliases;
+    "ifuncs", Opening, "replace an ifunc by null", globals::ifuncs;
+    "function-bodies", Search, "make a function a declaration", globals::bodies;
+    "straighten", Search, "put all blocks of a function in one, without their branches", blocks::straighten;
+    "blocks-to-args", Search, "delete a block; its values become parameters", isolate::blocks;
+    "instructions-to-args", Search, "replace an instruction by a new parameter", instructions::to_arguments;
+    "invokes", Search, "make an invoke a call", blocks::invokes;
+    "switch-cases", Search, "delete a case of a switch or a target of an indirectbr", blocks::switch_cases;
+    "simplify-cfg", Search, "fold a decided branch, join two blocks, or bypass an empty one", simplify_cfg::simplify;
+    "instructions-to-return", Search, "return the result of an instruction at once", instructions::to_return;
+    "basic-blocks", Search, "delete a block and what only it reaches", blocks::any;
+    "simplify-conditionals-true", Search, "always take a branch", |m, sites| blocks::conditionals(m, sites, 0);
+    "simplify-conditionals-false", Search, "never take a branch", |m, sites| blocks::conditionals(m, sites, 1);
+    "instructions", Search, "replace an instruction by zero", instructions::any;
+    "simplify-instructions", Search, "replace an instruction by one of its operands", instructions::to_operand;
+    "operands-zero", Search, "make an operand zero", |m, sites| operands::to_constant(m, sites, Simple::Zero);
+    "arguments", Search, "replace a parameter by zero", prototypes::parameters;
+    "call-arguments", Search, "delete an argument of an indirect or variadic call", prototypes::call_arguments;
+    "return-types", Search, "make a function return void", prototypes::results;
+    "functions", Search, "replace a function by null", globals::functions;
+    "global-variables", Search, "replace a variable by null", globals::variables;
+    "operands-one", Search, "make an operand one", |m, sites| operands::to_constant(m, sites, Simple::One);
+    "operands-nan", Search, "make an operand NaN", |m, sites| operands::to_constant(m, sites, Simple::Nan);
+    "operands-poison", OnRequest, "make an operand poison", |m, sites| operands::to_constant(m, sites, Simple::Poison);
+    "operands-skip", Search, "replace an operand by a value that comes before it", operands::skip;
+    "operands-to-args", Search, "make an operand a new parameter", operands::to_arguments;
+    "special-globals", Tidy, "delete llvm.used, llvm.global_ctors and the like", globals::special;
+    "unreachable-basic-blocks", Tidy, "delete a block that cannot run", blocks::unreachable;
+    "global-initializers", Tidy, "make a variable a declaration, or zero", globals::initializers;
+    "function-data", Tidy, "drop a personality, collector, convention, prefix or prologue", globals::function_properties;
+    "unused-globals", Tidy, "delete a declaration or variable that no code reaches", globals::unused;
+    "unused-arguments", Tidy, "delete a parameter that a body does not use", prototypes::unused_parameters;
+    "operand-bundles", Tidy, "drop an operand bundle", instructions::bundles;
+    "dbg-records", Tidy, "drop debug records", |m, sites| instructions::remove_part(m, sites, Part::DebugRecords);
+    "metadata", Tidy, "drop an attachment or a location", metadata::attachments;
+    "named-metadata", Tidy, "drop a node from a named list", metadata::named;
+    "di-metadata", Tidy, "drop an optional field or list element of a debug-info node", metadata::debug_nodes;
+    "attributes", Tidy, "drop an attribute of a function or call", attributes::any;
+    "target-features-attr", Tidy, "drop a target feature", attributes::target_features;
+    "global-values", Tidy, "reset linkage, visibility, unnamed_addr and the like", globals::value_properties;
+    "global-objects", Tidy, "drop a section, comdat or alignment", globals::object_properties;
+    "instruction-flags", Tidy, "drop a flag such as nsw, fast or tail", instructions::flags;
+    "volatile", Tidy, "drop volatile", |m, sites| instructions::remove_part(m, sites, Part::Volatile);
+    "syncscopes", Tidy, "drop a syncscope", |m, sites| instructions::remove_part(m, sites, Part::SyncScope);
+    "atomic-ordering", Tidy, "make a load or store plain", |m, sites| instructions::remove_part(m, sites, Part::Atomic);
+    "module-data", Tidy, "drop the source file name or module asm", |m, sites| globals::clear_texts(m, sites, DATA);
+    "names", Tidy, "shorten the name of a global; drop that of a value or type", names::shorten;
+    "target", Tidy, "drop the data layout or the triple", |m, sites| globals::clear_texts(m, sites, TARGET);
+    "ir-passes", LastResort, "run sroa, instcombine, gvn or simplifycfg", instructions::optimize;
+};
+
+const DATA: &[ModuleText] = &[ModuleText::Identifier, ModuleText::SourceFileName, ModuleText::InlineAsm];
+const TARGET: &[ModuleText] = &[ModuleText::DataLayout, ModuleText::Triple];
