@@ -1,6 +1,89 @@
-pub const PASS: crate::pass::PassInfo = crate::pass::PassInfo {
+//! `whittle-narrow`: integer arithmetic in the cheapest width that gives the same result.
+//!
+//! Vocabulary. A *node* is an integer value or a user of one. Its *demand* is the number of low bits that can affect
+//! the program. It *fits* a width if an extension restores it from that many bits. Its *form* in a width is the
+//! operation that computes it there. A *piece* is a connected set of nodes that move to one width together.
+//!
+//! Phases of a round:
+//! 1. Read the function into plain data (`flow`, `graph`), and predict the vectorizer (`loops`).
+//! 2. Find ranges (`ranges`, from `guards` and `relation`) and demands (`facts`).
+//! 3. For each width, find the nodes that have a form (`form`), price them and the casts around them (`price`), and
+//!    take the cheapest subset (`cut`). The best pieces of all widths are the plan (`plan`).
+//! 4. Edit (`rewrite`). A further round may narrow parts of a piece again.
+//!
+//! Invariant. Where an original value is not poison, its successor agrees with it on the demanded bits that it
+//! holds. A user that needs more bits than are held gets them only from a value that fits. Bits above the demand may
+//! be *noise*, so whatever reads noise loses its flags. All facts speak of the original values.
+//!
+//! Cost. Rounds, widths, sweeps and waves are bounded by constants, and each is linear in the function.
+
+mod cost;
+mod cut;
+mod explain;
+mod facts;
+mod flow;
+mod form;
+mod graph;
+mod guards;
+mod interval;
+mod loops;
+mod op;
+mod plan;
+mod price;
+mod range;
+mod ranges;
+mod relation;
+mod rewrite;
+
+use crate::llvm::{Function, Host, Remarks};
+use crate::pass::{Change, Pass, PassInfo, Point};
+use {cost::Costs, facts::Facts, flow::Flow, graph::Graph, loops::VectorLoops, plan::Planner};
+
+const MOST_ROUNDS: usize = 4;
+
+pub const PASS: PassInfo = PassInfo {
     name: "whittle-narrow",
-    build: |_| anyhow::bail!("not written yet"),
+    build: |options| {
+        let settings = Settings { neutral: options.flag("neutral", true), vectorize: options.flag("vectorize", true) };
+        Ok(Pass::Function(Box::new(move |function, host| Ok(run(function, host, settings)))))
+    },
     required: false,
-    automatic: |_| None,
+    // After the passes that widen counters, and with no instcombine left before the vectorizer.
+    automatic: |point| (point == Point::VectorizerStart).then_some("no-neutral"),
 };
+
+#[derive(Clone, Copy)]
+struct Settings {
+    /// Also narrow where that saves only casts, or nothing.
+    neutral: bool,
+    /// The loop vectorizer is still to come.
+    vectorize: bool,
+}
+
+fn run(function: Function, host: Host, settings: Settings) -> Change {
+    let analyses = host.analyses(function);
+    let (costs, remarks) = (Costs::new(analyses), Remarks::new(c"whittle-narrow", function.module()));
+    let vectorizes = settings.vectorize && costs.vector_bits > 0 && !costs.is_for_size;
+    let mut change = Change::Nothing;
+    for _ in 0..MOST_ROUNDS {
+        let graph = Graph::read(Flow::read(analyses));
+        let vector = VectorLoops::predict(&graph, analyses, vectorizes);
+        if !settings.neutral && !plan::has_prospect(&graph, &costs, &vector) {
+            break;
+        }
+        let facts = Facts::find(&graph, analyses);
+        let planner = Planner::new(&facts, &costs, &vector, settings);
+        let pieces = planner.plan();
+        if pieces.is_empty() {
+            if remarks.wanted() {
+                explain::refused(remarks, &planner);
+            }
+            break;
+        }
+        pieces.iter().for_each(|piece| explain::narrowed(remarks, &graph, piece));
+        rewrite::apply(&facts, &pieces);
+        analyses.instructions_changed();
+        change = Change::Instructions;
+    }
+    change
+}

@@ -1,0 +1,12 @@
+/* Each kernel defines `wide(d, a, b, c, k, n)`, written as people write it: in int or wider. */
+#include <stdint.h>
+#include <stdlib.h>
+
+typedef uint8_t u8;
+typedef int8_t s8;
+typedef uint16_t u16;
+typedef int16_t s16;
+typedef uint32_t u32;
+typedef int32_t s32;
+typedef uint64_t u64;
+typedef int64_t s64;

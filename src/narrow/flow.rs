@@ -1,0 +1,124 @@
+//! The reachable blocks, with their dominators and loops.
+
+use super::graph::bucket;
+use crate::llvm::facts::{self, Analyses};
+use crate::llvm::{Block, Opcode};
+use rustc_hash::FxHashMap;
+
+/// Blocks are in preorder of the dominator tree, and only an edge that closes a cycle leads backwards.
+pub type BlockId = usize;
+pub type LoopId = usize;
+
+pub struct BlockInfo {
+    pub handle: Block,
+    /// The entry names itself.
+    pub dominator: BlockId,
+    /// One past the last block that this dominates.
+    pub subtree_end: BlockId,
+    pub innermost_loop: Option<LoopId>,
+    pub depth: u32,
+    pub incoming_edges: u32,
+}
+
+pub struct Loop {
+    pub handle: facts::Loop,
+    pub header: BlockId,
+    pub has_inner_loop: bool,
+    /// Without those of inner loops.
+    pub blocks: Vec<BlockId>,
+}
+
+pub struct Flow {
+    pub blocks: Vec<BlockInfo>,
+    pub loops: Vec<Loop>,
+    ids: FxHashMap<Block, BlockId>,
+}
+
+/// How far up the dominator tree a cast looks for a place outside a loop.
+const SITE_SEARCH: usize = 16;
+
+/// The reachable blocks in postorder, and the number of edges into each.
+fn postorder(entry: Block) -> (Vec<Block>, FxHashMap<Block, u32>) {
+    let (mut order, mut edges) = (Vec::new(), FxHashMap::default());
+    let mut path = vec![(entry, entry.successors())];
+    while let Some((block, successors)) = path.last_mut() {
+        match successors.next() {
+            Some(next) => {
+                if *edges.entry(next).and_modify(|count| *count += 1).or_insert(1) == 1 {
+                    path.push((next, next.successors()));
+                }
+            }
+            None => {
+                order.push(*block);
+                path.pop();
+            }
+        }
+    }
+    (order, edges)
+}
+
+impl Flow {
+    pub fn read(analyses: Analyses) -> Self {
+        let (order, edges) = postorder(analyses.function.entry());
+        let mut ids: FxHashMap<_, _> = order.iter().enumerate().map(|(at, &block)| (block, at)).collect();
+        let entry = order.len() - 1;
+        let parent = |&block| analyses.immediate_dominator(block).map_or(entry, |dominator| ids[&dominator]);
+        let parents: Vec<_> = order[..entry].iter().map(parent).collect();
+        let (starts, children) = bucket(order.len(), parents.iter().copied());
+
+        let (mut blocks, mut loops) = (Vec::<BlockInfo>::with_capacity(order.len()), Vec::<Loop>::new());
+        let mut pending = vec![(entry, 0)];
+        while let Some((at, dominator)) = pending.pop() {
+            let (handle, id) = (order[at], blocks.len());
+            ids.insert(handle, id);
+            pending.extend(children[starts[at]..starts[at + 1]].iter().map(|&child| (child, id)));
+            let place = |around: Option<facts::Loop>| {
+                around
+                    .map(|around| &blocks[ids[&around.header()]])
+                    .map_or((None, 0), |it| (it.innermost_loop, it.depth))
+            };
+            let (innermost_loop, depth) = match analyses.innermost_loop(handle) {
+                Some(own) if own.header() == handle => {
+                    let (outer, depth) = place(own.outer());
+                    outer.into_iter().for_each(|outer| loops[outer].has_inner_loop = true);
+                    loops.push(Loop { handle: own, header: id, has_inner_loop: false, blocks: Vec::new() });
+                    (Some(loops.len() - 1), depth + 1)
+                }
+                around => place(around),
+            };
+            innermost_loop.into_iter().for_each(|own| loops[own].blocks.push(id));
+            let incoming_edges = edges.get(&handle).copied().unwrap_or(0);
+            blocks.push(BlockInfo { handle, dominator, subtree_end: id + 1, innermost_loop, depth, incoming_edges });
+        }
+        for id in (1..blocks.len()).rev() {
+            let (dominator, end) = (blocks[id].dominator, blocks[id].subtree_end);
+            blocks[dominator].subtree_end = blocks[dominator].subtree_end.max(end);
+        }
+        Self { blocks, loops, ids }
+    }
+
+    pub fn id(&self, block: Block) -> Option<BlockId> {
+        self.ids.get(&block).copied()
+    }
+
+    pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
+        (above..self.blocks[above].subtree_end).contains(&below)
+    }
+
+    pub fn loop_headed_by(&self, block: BlockId) -> Option<LoopId> {
+        self.blocks[block].innermost_loop.filter(|&id| self.loops[id].header == block)
+    }
+
+    /// Whether an instruction other than a phi may be added to the block.
+    pub fn has_room(&self, block: BlockId) -> bool {
+        self.blocks[block].handle.terminator().opcode() != Opcode::CatchSwitch
+    }
+
+    /// The block for a cast between a definition and a use: the definition's own, or one in fewer loops.
+    pub fn cast_site(&self, defined: BlockId, used: BlockId) -> BlockId {
+        let depth = self.blocks[defined].depth;
+        let above = std::iter::successors(Some(used), |&block| Some(self.blocks[block].dominator));
+        let between = above.take(SITE_SEARCH).take_while(|&block| depth > 0 && block != defined);
+        between.filter(|&block| self.blocks[block].depth < depth && self.has_room(block)).last().unwrap_or(defined)
+    }
+}

@@ -1,0 +1,264 @@
+//! Decides which nodes to narrow, and to what.
+
+use super::Settings;
+use super::cost::Costs;
+use super::cut::{self, Charge, FIRST_FREE, FORBIDDEN, Group, NARROW, Variable, WIDE};
+use super::facts::Facts;
+use super::flow::BlockId;
+use super::form::{Form, narrow_form};
+use super::graph::{Graph, NodeId, UseId};
+use super::loops::VectorLoops;
+use super::op::{Op, Sign};
+use super::price::Prices;
+use crate::llvm::Opcode;
+use itertools::Itertools;
+use petgraph::unionfind::UnionFind;
+use smallvec::{SmallVec, smallvec};
+
+const USUAL_WIDTHS: [u32; 5] = [8, 16, 32, 64, 128];
+/// The most other widths that are tried because a trunc ends in them.
+const MOST_ODD_WIDTHS: usize = 6;
+
+/// Connected nodes that are narrowed together.
+pub struct Piece {
+    pub width: u32,
+    /// In the graph's order.
+    pub members: Vec<(NodeId, Form)>,
+    /// The lanes that its loop was priced with; zero for none.
+    pub factor: u32,
+    gain: i64,
+}
+
+pub struct Planner<'a> {
+    pub facts: &'a Facts<'a>,
+    pub costs: &'a Costs,
+    vector: &'a VectorLoops,
+    settings: Settings,
+    is_address: Vec<bool>,
+}
+
+fn is_usual(costs: &Costs, width: u32) -> bool {
+    USUAL_WIDTHS.contains(&width) || costs.is_legal(width)
+}
+
+/// Whether some operation would be cheaper in fewer bits. If none is, only a neutral rewrite is possible.
+pub fn has_prospect(graph: &Graph, costs: &Costs, vector: &VectorLoops) -> bool {
+    let prices = Prices::new(graph, costs, vector, |_| 8);
+    graph.instructions().any(|node| {
+        let (op, whole) = (graph.nodes[node].op, graph.working_width(node));
+        let mut widths = USUAL_WIDTHS.into_iter().filter(|&width| width < whole);
+        !op.is_cast() && widths.any(|width| prices.operation(node, op, width) < prices.wide(node))
+    })
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(facts: &'a Facts, costs: &'a Costs, vector: &'a VectorLoops, settings: Settings) -> Self {
+        let graph = facts.graph;
+        let is_in_loop = |node: NodeId| graph.flow.blocks[graph.nodes[node].block].depth > 0;
+        let steps = graph.instructions().filter(|&node| {
+            graph.nodes[node].op == Op::Opaque && is_in_loop(node) && graph.nodes[node].opcode() == Some(Opcode::Gep)
+        });
+        let mut is_address = vec![false; graph.nodes.len()];
+        let indices = steps.flat_map(|node| graph.operands(node)).collect();
+        graph.mark_sources(&mut is_address, indices, |node| is_in_loop(node) && graph.nodes[node].op != Op::Trunc);
+        Self { facts, costs, vector, settings, is_address }
+    }
+
+    /// Ascending.
+    pub fn widths(&self) -> Vec<u32> {
+        let graph = self.facts.graph;
+        let widest = graph.instructions().map(|node| graph.working_width(node)).max().unwrap_or(0);
+        let ends =
+            graph.nodes.iter().filter(|node| node.op == Op::Trunc && self.settings.neutral).map(|node| node.width);
+        let odd = ends.filter(|&width| !is_usual(self.costs, width)).unique().take(MOST_ODD_WIDTHS);
+        let all = USUAL_WIDTHS.into_iter().chain(self.costs.legal.iter().copied()).chain(odd);
+        all.filter(|&width| width < widest).sorted().dedup().collect()
+    }
+
+    /// Where pieces of two widths overlap, the one that gains more is taken, or else the narrower.
+    pub fn plan(&self) -> Vec<Piece> {
+        let mut pieces = self.widths().into_iter().flat_map(|width| Trial::new(self, width).pieces()).collect_vec();
+        pieces.sort_by_key(|piece| -piece.gain);
+        let mut is_taken = vec![false; self.facts.graph.nodes.len()];
+        pieces.retain(|piece| {
+            let is_free = piece.members.iter().all(|&(node, _)| !is_taken[node]);
+            piece.members.iter().for_each(|&(node, _)| is_taken[node] |= is_free);
+            is_free
+        });
+        pieces.sort_by_key(|piece| piece.members[0].0);
+        pieces
+    }
+
+    /// Whether narrowing would trade a legal scalar type for an illegal one.
+    pub fn loses_legality(&self, node: NodeId, width: u32) -> bool {
+        let (graph, is_vector) = (self.facts.graph, &self.vector.is_vector);
+        let info = &graph.nodes[node];
+        let ends_reduction = || info.op == Op::Phi && graph.operands(node).any(|it| self.vector.is_in_reduction[it]);
+        let is_scalar = (info.lanes == 0 || info.op == Op::ExtractLane) && !is_vector[node] && !ends_reduction();
+        is_scalar && self.costs.is_legal(graph.working_width(node)) && !self.costs.is_legal(width)
+    }
+}
+
+/// The choice for one width. Each node that has a form in it is a variable.
+struct Trial<'a> {
+    planner: &'a Planner<'a>,
+    graph: &'a Graph,
+    width: u32,
+    variables: Vec<Variable>,
+    candidates: Vec<(NodeId, Form)>,
+    prices: Prices<'a>,
+    charges: Vec<Charge>,
+}
+
+impl<'a> Trial<'a> {
+    fn new(planner: &'a Planner, width: u32) -> Self {
+        let (facts, graph) = (planner.facts, planner.facts.graph);
+        let (mut variables, mut candidates) = (vec![WIDE; graph.nodes.len()], Vec::new());
+        for node in graph.instructions() {
+            if graph.working_width(node) > width
+                && !planner.loses_legality(node, width)
+                && let Ok(form) = narrow_form(facts, node, width)
+            {
+                variables[node] = FIRST_FREE + candidates.len();
+                candidates.push((node, form));
+            }
+        }
+        let survives = |node| facts.demanded[node] <= width || facts.restoring(node, width).is_some();
+        let prices = Prices::new(graph, planner.costs, planner.vector, |chain| {
+            let narrows = chain.iter().all(|&node| variables[node] != WIDE && survives(node));
+            if narrows { width } else { graph.nodes[chain[0]].width }
+        });
+        Self { planner, graph, width, variables, candidates, prices, charges: Vec::new() }
+    }
+
+    fn charge(&mut self, narrow: Group, wide: Group, amount: i64) {
+        if !narrow.is_empty() && !wide.is_empty() {
+            self.charges.push(Charge { narrow, wide, amount });
+        }
+    }
+
+    fn user(&self, at: UseId) -> Variable {
+        if self.graph.is_data(at) { self.variables[self.graph.uses[at].user] } else { WIDE }
+    }
+
+    fn users(&self, uses: impl IntoIterator<Item = UseId>) -> (Group, Group) {
+        let all: Group = uses.into_iter().map(|at| self.user(at)).collect();
+        (all.iter().copied().filter(|&user| user != WIDE).collect(), all)
+    }
+
+    fn saving(&self, node: NodeId, form: Form) -> i64 {
+        self.prices.wide(node) - self.prices.narrow(node, form, self.width)
+    }
+
+    fn charge_operation(&mut self, node: NodeId, form: Form) {
+        let own = self.variables[node];
+        match self.saving(node, form) - i64::from(!self.planner.settings.neutral) {
+            saving @ 0.. => self.charge(smallvec![NARROW], smallvec![own], saving),
+            loss => self.charge(smallvec![own], smallvec![WIDE], -loss),
+        }
+        if form.is_fused() {
+            self.charge(smallvec![own], smallvec![self.variables[self.graph.operand(node, 0)]], FORBIDDEN);
+        }
+    }
+
+    /// Narrow users read an extension's source. It stays for as long as it has a wide user.
+    fn charge_extension(&mut self, node: NodeId, sign: Sign) {
+        let (info, source) = (&self.graph.nodes[node], self.graph.working_width(node));
+        let (narrowable, all) = self.users(self.graph.uses_of(node).iter().copied());
+        if !narrowable.is_empty() {
+            self.charge(smallvec![NARROW], all, self.prices.wide(node));
+            self.charge(narrowable, smallvec![WIDE], self.prices.cast(node, info.block, source, self.width, sign));
+        }
+    }
+
+    /// A value and a user that end up in different widths need a cast, which the users at one site share.
+    fn charge_border(&mut self, node: NodeId) {
+        let (graph, facts, width) = (self.graph, self.planner.facts, self.width);
+        let (own, info, uses) = (self.variables[node], &graph.nodes[node], graph.uses_of(node));
+        if own == WIDE && uses.iter().all(|&at| self.user(at) == WIDE) {
+            return;
+        }
+        let restoring = facts.restoring(node, width);
+        let site = |at: UseId| graph.flow.cast_site(info.block, graph.uses[at].block);
+        let mut sited: SmallVec<[(BlockId, UseId); 4]> = uses.iter().map(|&at| (site(at), at)).collect();
+        sited.sort_unstable();
+        for shared in sited.chunk_by(|one, other| one.0 == other.0) {
+            let (site, (narrowable, all)) = (shared[0].0, self.users(shared.iter().map(|&(_, at)| at)));
+            let is_blocked = site == info.block && !self.may_cast_in_place(node);
+            let price = |from, to| match is_blocked {
+                true => FORBIDDEN,
+                false => self.prices.cast(node, site, from, to, restoring.unwrap_or(Sign::Unsigned)),
+            };
+            let (down, up) = (price(info.width, width), price(width, info.width));
+            self.charge(narrowable, smallvec![own], down);
+            if own != WIDE {
+                // An extension hides an address's stride from the loop passes.
+                let hides_stride = self.planner.is_address[node] && graph.flow.blocks[site].depth > 0;
+                let is_refused = hides_stride || !is_usual(self.planner.costs, width);
+                self.charge(smallvec![own], all, if is_refused { FORBIDDEN } else { up });
+            }
+        }
+        if own != WIDE && restoring.is_none() {
+            let (_, needy) = self.users(uses.iter().copied().filter(|&at| facts.demanded_at(at) > width));
+            self.charge(smallvec![own], needy, FORBIDDEN);
+        }
+    }
+
+    /// An invoke has no place after it, and the vectorizer accepts no cast inside a reduction.
+    fn may_cast_in_place(&self, node: NodeId) -> bool {
+        let info = &self.graph.nodes[node];
+        match info.op {
+            _ if self.planner.vector.is_in_reduction[node] => false,
+            Op::Phi => self.graph.flow.has_room(info.block),
+            Op::Opaque => !info.opcode().is_some_and(Opcode::is_terminator),
+            _ => true,
+        }
+    }
+
+    fn pieces(mut self) -> Vec<Piece> {
+        let (graph, width) = (self.graph, self.width);
+        if self.candidates.is_empty() {
+            return Vec::new();
+        }
+        (0..self.candidates.len()).for_each(|at| self.charge_operation(self.candidates[at].0, self.candidates[at].1));
+        for (node, info) in graph.nodes.iter().enumerate().filter(|(_, info)| info.width > width) {
+            match info.op {
+                Op::Constant => {}
+                Op::Extend(sign) if graph.working_width(node) <= width => self.charge_extension(node, sign),
+                _ => self.charge_border(node),
+            }
+        }
+        let is_narrow = cut::cheapest(FIRST_FREE + self.candidates.len(), &self.charges);
+
+        let (mut connected, mut gains) = (UnionFind::new(is_narrow.len()), Vec::new());
+        for charge in &self.charges {
+            let mut chosen = charge.narrow.iter().chain(&charge.wide).filter(|&&it| it >= FIRST_FREE && is_narrow[it]);
+            if let Some(&first) = chosen.next() {
+                chosen.for_each(|&other| _ = connected.union(first, other));
+                gains.push((first, charge.paid(|it| it == NARROW) - charge.paid(|it| is_narrow[it])));
+            }
+        }
+        let mut pieces = indexmap::IndexMap::new();
+        for (variable, &member) in (FIRST_FREE..).zip(&self.candidates).filter(|&(variable, _)| is_narrow[variable]) {
+            let empty = Piece { width, members: Vec::new(), factor: 0, gain: 0 };
+            let piece = pieces.entry(connected.find_mut(variable)).or_insert(empty);
+            piece.members.push(member);
+            piece.factor = piece.factor.max(self.prices.factor(member.0, graph.nodes[member.0].block));
+        }
+        gains.into_iter().for_each(|(variable, gain)| pieces[&connected.find_mut(variable)].gain += gain);
+        pieces.into_values().filter(|piece| self.is_worthwhile(piece)).collect()
+    }
+
+    fn is_worthwhile(&self, piece: &Piece) -> bool {
+        let nodes = || piece.members.iter().map(|&(node, _)| &self.graph.nodes[node]);
+        let ends_in = |fits: &dyn Fn(u32) -> bool| nodes().any(|node| node.op == Op::Trunc && fits(node.width));
+        if !self.planner.settings.neutral {
+            let operations = piece.members.iter().filter(|&&(node, _)| !self.graph.nodes[node].op.is_cast());
+            return piece.gain > 0 && operations.map(|&(node, form)| self.saving(node, form)).sum::<i64>() > 0;
+        }
+        if !is_usual(self.planner.costs, self.width) && !ends_in(&|end| end == self.width) {
+            return false;
+        }
+        piece.gain > 0 || piece.gain == 0 && ends_in(&|end| end <= self.width) && nodes().any(|node| !node.op.is_cast())
+    }
+}

@@ -1,0 +1,250 @@
+//! The range of every value, and of every use under its guards.
+//!
+//! Cycles start empty and grow until nothing changes. A phi that keeps growing jumps to the bound that its loop's
+//! trip count gives, or else to the next type's limit. Later sweeps then take back what the jumps gave away.
+
+use super::graph::{Graph, NodeId, UseId};
+use super::guards::Guards;
+use super::interval::{Interval, power_of_two};
+use super::op::{Op, Sign};
+use super::range::{Fit, Range};
+use super::relation;
+use crate::llvm::facts::Analyses;
+use crate::llvm::{Opcode, Value};
+use std::cell::OnceCell;
+
+/// The sweeps after which a growing phi jumps to a limit, jumps to its whole type, and drags all others along.
+const JUMP_AFTER: u32 = 2;
+const LEAP_AFTER: u32 = 14;
+const GIVE_UP_AFTER: u32 = 20;
+/// The most operations between an accumulator and its next value.
+const STEP_BUDGET: u32 = 24;
+/// Bounds the work of asking LLVM, which reads all assumptions about a value each time.
+const MOST_ASSUMPTIONS: usize = 64;
+
+pub struct Ranges<'a> {
+    pub graph: &'a Graph,
+    analyses: Analyses,
+    guards: Guards,
+    ranges: Vec<Range>,
+    repeats: Vec<OnceCell<Option<u64>>>,
+    /// From LLVM's known bits, for what intervals cannot say.
+    known_fits: Vec<Fit>,
+    has_few_assumptions: bool,
+}
+
+fn jump(old: Interval, new: Interval, all: Interval) -> Interval {
+    let limits = || [7, 8, 15, 16, 31, 32, 63, 64].into_iter().map(power_of_two);
+    let high = limits().map(|limit| limit - 1).find(|&limit| limit >= new.high).unwrap_or(all.high);
+    let low = [1, 0].into_iter().chain(limits().step_by(2).map(|limit| -limit)).find(|&limit| limit <= new.low);
+    let low = if new.low < old.low { low.unwrap_or(all.low) } else { old.low };
+    Interval::new(low, if new.high > old.high { high } else { old.high }).meet(all)
+}
+
+impl<'a> Ranges<'a> {
+    pub fn find(graph: &'a Graph, analyses: Analyses) -> Self {
+        let mut this = Self {
+            graph,
+            analyses,
+            guards: Guards::find(graph),
+            ranges: vec![Range::EMPTY; graph.nodes.len()],
+            repeats: vec![OnceCell::new(); graph.flow.loops.len()],
+            known_fits: graph.nodes.iter().map(|node| Fit { unsigned: node.width, signed: node.width }).collect(),
+            has_few_assumptions: graph.nodes.iter().filter(|node| node.op == Op::Assume).count() <= MOST_ASSUMPTIONS,
+        };
+        (0..graph.nodes.len()).for_each(|node| this.seed(node));
+        let mut next = 0;
+        while graph.instructions().contains(&next) {
+            let (first, mut end) = (next, next + 1);
+            let mut has_cycle = false;
+            while next < end {
+                for at in this.backward_uses(next) {
+                    end = end.max(graph.in_block(graph.uses[at].block).end);
+                    has_cycle = true;
+                }
+                next += 1;
+            }
+            if has_cycle {
+                this.grow(first..end);
+                this.shrink(first..end);
+            } else if this.is_computed(first) {
+                this.ranges[first] = this.evaluate(first);
+            }
+        }
+        this
+    }
+
+    pub fn at(&self, at: UseId) -> Range {
+        let value = self.graph.uses[at].value;
+        let width = self.graph.nodes[value].width;
+        self.guards.of(at).fold(self.ranges[value], |range, guard| {
+            if guard.offset == 0 {
+                return range.satisfying(guard.predicate, self.ranges[guard.other], width);
+            }
+            let sum = Range::full(width).satisfying(guard.predicate, self.ranges[guard.other], width);
+            range.meet(Range::wrapping(sum.tightest().minus(Interval::point(guard.offset)), width), width)
+        })
+    }
+
+    pub fn fit(&self, node: NodeId) -> Fit {
+        self.ranges[node].fit(self.graph.nodes[node].width).best(self.known_fits[node])
+    }
+
+    /// As `at`, with a second opinion from LLVM's known bits where the range is of little use.
+    pub fn closely_at(&self, at: UseId) -> (Range, Fit) {
+        let operand = self.graph.uses[at];
+        let (value, user) = (&self.graph.nodes[operand.value], &self.graph.nodes[operand.user]);
+        let mut range = self.at(at);
+        let mut fit = range.fit(value.width).best(self.known_fits[operand.value]);
+        let small = if user.op.is_shift() && operand.slot == 1 { 3 } else { 8 };
+        if (user.op.is_shift() || user.op.is_division()) && value.op != Op::Constant && fit.unsigned > small {
+            let (known, known_fit) = self.ask_llvm(value.value, value.width, Some(operand.user));
+            range = range.meet(known, value.width);
+            fit = range.fit(value.width).best(fit).best(known_fit);
+        }
+        (range, fit)
+    }
+
+    fn ask_llvm(&self, value: Value, width: u32, place: Option<NodeId>) -> (Range, Fit) {
+        let place = place.filter(|_| self.has_few_assumptions).map(|node| self.graph.nodes[node].inst());
+        let bounds = self.analyses.bounds(value, place);
+        let signed = Interval::new(bounds.least, bounds.greatest).meet(Interval::signed(bounds.signed_bits));
+        let unsigned = Range::among(Interval::unsigned(bounds.unsigned_bits), Sign::Unsigned, width);
+        let fit = Fit { unsigned: bounds.unsigned_bits, signed: bounds.signed_bits };
+        (Range::among(signed, Sign::Signed, width).meet(unsigned, width), fit)
+    }
+
+    fn is_computed(&self, node: NodeId) -> bool {
+        let node = &self.graph.nodes[node];
+        node.width > 0 && !matches!(node.op, Op::Constant | Op::Opaque | Op::Freeze | Op::Compare(_))
+    }
+
+    fn seed(&mut self, id: NodeId) {
+        let node = &self.graph.nodes[id];
+        if let Some(number) = self.graph.constant(id).filter(|_| node.width <= 64) {
+            self.ranges[id] = Range::wrapping(Interval::point(number), node.width);
+        } else if node.op == Op::Constant && node.value.as_constant().is_some_and(|constant| constant.is_poison()) {
+            self.ranges[id] = Range::EMPTY;
+        } else if node.width == 1 && !self.is_computed(id) {
+            self.ranges[id] = Range::full(1);
+        } else if node.width > 64 || node.width > 0 && !self.is_computed(id) {
+            let (range, fit) = self.ask_llvm(node.value, node.width, None);
+            self.known_fits[id] = fit;
+            if !self.is_computed(id) {
+                self.ranges[id] = range;
+            }
+        }
+    }
+
+    /// The operands of a phi that close a cycle.
+    fn backward_uses(&self, node: NodeId) -> impl Iterator<Item = UseId> + use<'a> {
+        let (graph, node) = (self.graph, &self.graph.nodes[node]);
+        let operands = if node.op == Op::Phi { node.operands.clone() } else { 0..0 };
+        operands.filter(move |&at| graph.uses[at].block >= node.block)
+    }
+
+    fn evaluate(&self, id: NodeId) -> Range {
+        let node = &self.graph.nodes[id];
+        if node.op.only_moves() {
+            return self.graph.data_uses(id).fold(Range::EMPTY, |all, at| all.join(self.at(at)));
+        }
+        let left = self.at(node.operands.start);
+        let right = if node.operands.len() > 1 { self.at(node.operands.start + 1) } else { left };
+        if node.op == Op::Reduce(Opcode::Add) && node.inst().operand(0).ty().kind() == crate::llvm::TypeKind::Vector {
+            return Range::wrapping(left.tightest().times(Interval::point(node.lanes.into())), node.width);
+        }
+        let range = Range::of(node.op, node.flags, left, right, node.width);
+        relation::bound(self, id).map_or(range, |bound| range.meet(Range::wrapping(bound, node.width), node.width))
+    }
+
+    fn grow(&mut self, nodes: std::ops::Range<NodeId>) {
+        for sweep in 0.. {
+            let mut grew = false;
+            for id in nodes.clone() {
+                if self.backward_uses(id).next().is_some() {
+                    let grown = self.grown(id, sweep);
+                    grew |= std::mem::replace(&mut self.ranges[id], grown) != grown;
+                } else if self.is_computed(id) {
+                    self.ranges[id] = self.evaluate(id);
+                }
+            }
+            // The first sweep saw no value that comes around a cycle.
+            if !grew && sweep > 0 {
+                break;
+            }
+        }
+    }
+
+    fn grown(&self, phi: NodeId, sweep: u32) -> Range {
+        let (old, width) = (self.ranges[phi], self.graph.nodes[phi].width);
+        let (all, mut new) = (Range::full(width), old.join(self.evaluate(phi)));
+        if sweep >= GIVE_UP_AFTER {
+            return all;
+        }
+        let bound = if new != old && sweep > 0 { self.bound_by_trip_count(phi) } else { None };
+        if let Some(bound) = bound.filter(|&bound| bound != all) {
+            new = old.join(bound);
+        }
+        match sweep {
+            _ if new == old || sweep < JUMP_AFTER => new,
+            LEAP_AFTER.. => all,
+            _ => Range {
+                signed: jump(old.signed, new.signed, all.signed),
+                unsigned: jump(old.unsigned, new.unsigned, all.unsigned),
+            },
+        }
+    }
+
+    fn shrink(&mut self, nodes: std::ops::Range<NodeId>) {
+        for _ in 0..2 {
+            let mut shrank = false;
+            for id in nodes.clone() {
+                if self.is_computed(id) && (shrank || self.graph.nodes[id].op == Op::Phi) {
+                    let range = self.ranges[id].meet(self.evaluate(id), self.graph.nodes[id].width);
+                    shrank |= std::mem::replace(&mut self.ranges[id], range) != range;
+                }
+            }
+        }
+    }
+
+    /// For a phi that adds a step in each iteration: its start, plus as many steps as the loop can take.
+    fn bound_by_trip_count(&self, phi: NodeId) -> Option<Range> {
+        let (graph, node) = (self.graph, &self.graph.nodes[phi]);
+        let around = graph.flow.loop_headed_by(node.block)?;
+        let (mut start, mut steps, mut budget) = (Range::EMPTY, Interval::point(0), STEP_BUDGET);
+        for at in node.operands.clone() {
+            if graph.flow.dominates(node.block, graph.uses[at].block) {
+                steps = steps.join(self.step(phi, graph.uses[at].value, &mut budget)?);
+            } else {
+                start = start.join(self.at(at));
+            }
+        }
+        let repeats = (*self.repeats[around].get_or_init(|| graph.flow.loops[around].handle.max_repeats()))?;
+        let reached = start.tightest().plus(steps.times(Interval::point(repeats.into())));
+        Some(Range::wrapping(reached, node.width))
+    }
+
+    /// What `value` adds to `phi` within one iteration. The budget bounds the recursion.
+    fn step(&self, phi: NodeId, value: NodeId, budget: &mut u32) -> Option<Interval> {
+        if value == phi {
+            return Some(Interval::point(0));
+        }
+        let graph = self.graph;
+        if value < phi || !graph.instructions().contains(&value) {
+            return None;
+        }
+        *budget = budget.checked_sub(1)?;
+        let mut from = |slot| self.step(phi, graph.operand(value, slot), budget);
+        let amount = |slot| self.at(graph.operand_use(value, slot)).tightest();
+        match graph.nodes[value].op {
+            Op::Binary(Opcode::Add) => {
+                from(0).map(|step| step.plus(amount(1))).or_else(|| Some(from(1)?.plus(amount(0))))
+            }
+            Op::Binary(Opcode::Sub) => Some(from(0)?.minus(amount(1))),
+            Op::Select | Op::Phi if self.backward_uses(value).next().is_none() => graph
+                .data_uses(value)
+                .try_fold(Interval::EMPTY, |all, at| Some(all.join(self.step(phi, graph.uses[at].value, budget)?))),
+            _ => None,
+        }
+    }
+}
