@@ -1,1 +1,139 @@
-fn main() {}
+//! Proves with z3 that narrowed functions refine the originals, and makes inputs for `whittle-narrow`.
+//! It shares only the LLVM layer with the pass.
+
+mod execute;
+mod faults;
+mod graphs;
+mod loops;
+mod semantics;
+mod shapes;
+mod smt;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use clap::{Args, Parser};
+use smt::{Script, Solver, Verdict};
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use whittle::llvm::{self, Context, Function, Inst, Opcode};
+
+/// z3's resource limits.
+const EFFORT_FOR_CASES: u64 = 200_000_000;
+const EFFORT_FOR_GRAPHS: u64 = 2_000_000;
+
+#[derive(Parser)]
+enum Command {
+    /// Prove that each function of AFTER refines its namesake in BEFORE
+    Prove { before: PathBuf, after: PathBuf },
+    /// List the named operations that work in fewer bits in AFTER than in BEFORE
+    Narrowed { before: PathBuf, after: PathBuf },
+    /// Narrow random graphs, and prove each result
+    Graphs {
+        #[command(flatten)]
+        seeds: Seeds,
+        /// Spoil each result in this way, so that a proof should fail
+        #[arg(long)]
+        plant: Option<faults::Fault>,
+    },
+    /// Print a C program of random loops, to be built with -fwrapv
+    Loops(Seeds),
+    /// Print a module of about SIZE instructions
+    Shape { shape: shapes::Shape, size: usize },
+}
+
+#[derive(Args)]
+struct Seeds {
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    #[arg(long, default_value_t = 100)]
+    count: u64,
+}
+
+impl Seeds {
+    fn all(&self) -> std::ops::Range<u64> {
+        self.seed..self.seed.saturating_add(self.count)
+    }
+}
+
+fn judge(solver: &mut Solver, before: Function, after: Function) -> Result<Verdict> {
+    let mut script = Script::default();
+    let failure = execute::failure(&mut script, before, after)?;
+    solver.exclude(&script, &failure)
+}
+
+fn prove(before: &Path, after: &Path) -> Result<()> {
+    let (context, mut solver) = (Context::new(), Solver::start(EFFORT_FOR_CASES)?);
+    let (before, after) = (context.read(before)?, context.read(after)?);
+    for old in before.definitions() {
+        let name = old.name();
+        let new =
+            after.function(&name).filter(|new| !new.is_declaration()).with_context(|| format!("@{name} is gone"))?;
+        match judge(&mut solver, old, new).with_context(|| format!("@{name}"))? {
+            Verdict::Proved => println!("proved @{name}"),
+            Verdict::Refuted(inputs) => bail!("counterexample for @{name}:\n{inputs}"),
+            Verdict::TimedOut => bail!("z3 gave up on @{name}"),
+        }
+    }
+    Ok(())
+}
+
+fn list_narrowed(before: &Path, after: &Path) -> Result<()> {
+    let width = |inst: Inst| {
+        let measured = if inst.opcode() == Opcode::ICmp { inst.operand(0) } else { *inst };
+        measured.ty().scalar().int_width().filter(|_| inst.has_name() && !inst.opcode().is_cast())
+    };
+    let context = Context::new();
+    let (before, after) = (context.read(before)?, context.read(after)?);
+    for (old, new) in before.definitions().zip(after.definitions()) {
+        let widths: HashMap<_, _> = old.insts().filter_map(|inst| Some((inst.name(), width(inst)?))).collect();
+        for inst in new.insts() {
+            if let (Some(to), Some(&from)) = (width(inst), widths.get(&inst.name()))
+                && to < from
+            {
+                println!("@{} %{}: {} from i{from} to i{to}", new.name(), inst.name(), inst.opcode().name());
+            }
+        }
+    }
+    Ok(())
+}
+
+fn prove_graphs(seeds: &Seeds, fault: Option<faults::Fault>) -> Result<()> {
+    llvm::initialize_targets();
+    let mut solver = Solver::start(EFFORT_FOR_GRAPHS)?;
+    let (mut unchanged, mut proved, mut timed_out) = (0, 0, 0);
+    for seed in seeds.all() {
+        let context = Context::new();
+        let before = context.parse(graphs::module(seed).as_bytes(), &format!("seed {seed}"))?;
+        before.run_passes("dce")?;
+        let after = before.clone();
+        let [old, new] = [&before, &after].map(|module| module.function("f").expect("the generator names it so"));
+        whittle::plugin::run_pipeline(*after, "whittle-narrow")?;
+        after.verify().with_context(|| format!("invalid IR from seed {seed}:\n{}\n{}", *before, new.value()))?;
+        let narrowed = new.value().to_string();
+        fault.into_iter().for_each(|fault| fault.plant(old, new));
+        if new.value().to_string() == if fault.is_some() { narrowed } else { old.value().to_string() } {
+            unchanged += 1;
+            continue;
+        }
+        match judge(&mut solver, old, new).with_context(|| format!("seed {seed}"))? {
+            Verdict::Proved => proved += 1,
+            Verdict::TimedOut => timed_out += 1,
+            Verdict::Refuted(inputs) => {
+                bail!("counterexample for seed {seed}:\n{}\n{}\n{inputs}", *before, new.value())
+            }
+        }
+    }
+    println!("{proved} proved, {timed_out} timed out, {unchanged} unchanged");
+    ensure!(proved > 0, "nothing was proved");
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    match Command::parse() {
+        Command::Prove { before, after } => prove(&before, &after)?,
+        Command::Narrowed { before, after } => list_narrowed(&before, &after)?,
+        Command::Graphs { seeds, plant } => prove_graphs(&seeds, plant)?,
+        Command::Loops(seeds) => print!("{}", loops::program(seeds.all())),
+        Command::Shape { shape, size } => print!("{}", shape.module(size)),
+    }
+    Ok(())
+}

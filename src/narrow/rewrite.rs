@@ -8,7 +8,7 @@ use super::op::{Op, Sign};
 use super::plan::Piece;
 use crate::llvm::{Builder, Flags, Inst, Opcode, Value};
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 struct Rewriter<'a> {
     facts: &'a Facts<'a>,
@@ -243,11 +243,20 @@ impl Rewriter<'_> {
                 }
             }
         }
-        self.made.iter().rev().filter(|inst| !inst.is_used()).for_each(|&inst| erase(inst));
+        let mut live = FxHashSet::default();
+        for &inst in self.made.iter().rev() {
+            if inst.is_used() { _ = live.insert(*inst) } else { erase(inst) }
+        }
         for node in graph.instructions().rev().filter(|&node| matches!(graph.nodes[node].op, Op::Extend(_))) {
             let was_read_through = self.plan[node].is_none() && graph.users(node).any(|user| self.plan[user].is_some());
             if was_read_through && !graph.nodes[node].value.is_used() {
-                erase(graph.nodes[node].inst());
+                let old = graph.nodes[node].inst();
+                let narrower = graph.uses_of(node).iter().map(|&at| (node, self.wanted(at), graph.nodes[node].block));
+                let heir = narrower
+                    .filter_map(|key| self.casts.get(&key))
+                    .find(|cast| live.contains(cast) && !cast.has_name());
+                heir.into_iter().for_each(|heir| heir.take_name(old));
+                erase(old);
             }
         }
     }

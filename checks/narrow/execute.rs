@@ -1,0 +1,263 @@
+//! Symbolic execution of a function, and the formula that says one function fails to refine another.
+//!
+//! Each value is a register that a block writes if it runs. Blocks are taken in reverse postorder, and each edge that
+//! goes back starts another lap; runs of more than `LAPS` laps are not covered. An instruction that is not integer
+//! arithmetic is an *event*: both functions must reach the same events with the same operands, and get equal results.
+
+use crate::semantics;
+use crate::smt::{Lane, Script, any, extend, number};
+use anyhow::{Context, Result, bail, ensure};
+use petgraph::{graphmap::DiGraphMap, visit::DfsPostOrder, visit::Walker};
+use std::collections::HashMap;
+use whittle::llvm::{Block, Function, Inst, Opcode, TypeKind, Value};
+
+const LAPS: usize = 4;
+
+/// Empty for a value that is no integer.
+type Lanes = Vec<Lane>;
+
+struct Event {
+    name: String,
+    happens: String,
+    operands: Lanes,
+}
+
+#[derive(Default)]
+struct Trace {
+    events: Vec<Event>,
+    undefined: Vec<String>,
+    unfinished: Vec<String>,
+    frozen: Vec<Lane>,
+}
+
+struct Machine<'a> {
+    script: &'a mut Script,
+    registers: HashMap<Value, Lanes>,
+    trace: Trace,
+    /// What the other function's freezes gave, which this one's are free to give too.
+    choices: std::vec::IntoIter<Lane>,
+    /// When the current block runs.
+    runs: String,
+}
+
+/// Holds for the inputs on which `before` is defined and `after` does something else.
+pub fn failure(script: &mut Script, before: Function, after: Function) -> Result<String> {
+    let new = trace(script, after, Vec::new())?;
+    let old = trace(script, before, new.frozen)?;
+    let shape = |events: &[Event]| -> Vec<(String, Vec<u32>)> {
+        events.iter().map(|it| (it.name.clone(), it.operands.iter().map(|lane| lane.width).collect())).collect()
+    };
+    ensure!(shape(&old.events) == shape(&new.events), "the functions differ in more than integer arithmetic");
+    let mut failures = [new.undefined, new.unfinished].concat();
+    for (old, new) in old.events.iter().zip(&new.events) {
+        let differences = old.operands.iter().zip(&new.operands).map(|(old, new)| {
+            format!("(and (not {}) (or {} (distinct {} {})))", old.poison, new.poison, old.bits, new.bits)
+        });
+        failures.push(format!("(xor {0} {1}) (and {0} {2})", old.happens, new.happens, any(differences)));
+    }
+    Ok(format!("(and (not {}) {})", any([old.undefined, old.unfinished].concat()), any(failures)))
+}
+
+fn trace(script: &mut Script, function: Function, choices: Vec<Lane>) -> Result<Trace> {
+    let (registers, trace, runs) = Default::default();
+    let mut machine = Machine { script, registers, trace, choices: choices.into_iter(), runs };
+    for (at, argument) in function.arguments().enumerate() {
+        let lanes = machine.arbitrary(&format!("argument{at}"), argument.value())?;
+        machine.registers.insert(argument.value(), lanes);
+    }
+    let blocks: Vec<_> = function.blocks().collect();
+    let index = |block: Block| blocks.iter().position(|&other| other == block).expect("a block of this function");
+    let mut edges: DiGraphMap<usize, ()> =
+        blocks.iter().flat_map(|&from| from.successors().map(move |to| (index(from), index(to)))).collect();
+    edges.add_node(0);
+    let postorder: Vec<_> = DfsPostOrder::new(&edges, 0).iter(&edges).collect();
+
+    let mut entering = HashMap::from([(blocks[0], vec![(blocks[0], "true".to_owned())])]);
+    for block in (0..LAPS).flat_map(|_| postorder.iter().rev()).map(|&at| blocks[at]) {
+        if let Some(edges) = entering.remove(&block) {
+            for (target, taken) in machine.run(block, &edges)? {
+                entering.entry(target).or_default().push((block, taken));
+            }
+        }
+    }
+    machine.trace.unfinished = blocks.iter().filter_map(|it| entering.remove(it)).flatten().map(|it| it.1).collect();
+    Ok(machine.trace)
+}
+
+fn lane_width(value: Value) -> Option<u32> {
+    value.ty().scalar().int_width()
+}
+
+impl Machine<'_> {
+    fn arbitrary(&mut self, name: &str, like: Value) -> Result<Lanes> {
+        ensure!(like.ty().kind() != TypeKind::ScalableVector, "scalable vectors are not modelled");
+        let Some(width) = lane_width(like) else { return Ok(Vec::new()) };
+        Ok((0..like.ty().lanes().unwrap_or(1))
+            .map(|lane| self.script.input(&format!("{name}.{lane}"), width))
+            .collect())
+    }
+
+    fn read(&self, value: Value) -> Result<Lanes> {
+        let Some(width) = lane_width(value) else { return Ok(Vec::new()) };
+        let Some(constant) = value.as_constant() else {
+            return self.registers.get(&value).cloned().context("a value is read before it is made");
+        };
+        let lane = |at| {
+            let lane = if value.ty().is_vector() { constant.element(at)? } else { constant };
+            let bits = if lane.is_poison() { 0 } else { lane.as_unsigned()? };
+            Some(Lane { bits: number(bits, width), poison: lane.is_poison().to_string(), width })
+        };
+        let lanes = (0..value.ty().lanes().unwrap_or(1)).map(lane).collect::<Option<_>>();
+        lanes.with_context(|| format!("the constant {value} is not modelled"))
+    }
+
+    fn write(&mut self, value: Value, mut lanes: Lanes) {
+        for (lane, old) in lanes.iter_mut().zip(self.registers.get(&value).into_iter().flatten()) {
+            *lane = Lane::choose(&self.runs, lane, old);
+        }
+        self.registers.insert(value, lanes.into_iter().map(|lane| self.script.lane(lane)).collect());
+    }
+
+    fn undefined_if(&mut self, condition: &str) {
+        self.trace.undefined.push(format!("(and {} {condition})", self.runs));
+    }
+
+    /// Returns when each edge out of the block is taken.
+    fn run(&mut self, block: Block, entering: &[(Block, String)]) -> Result<Vec<(Block, String)>> {
+        self.runs = self.script.condition(&any(entering.iter().map(|edge| edge.1.clone())));
+        let mut merged = Vec::new();
+        for phi in block.phis() {
+            let mut chosen: Option<Lanes> = None;
+            for (source, taken) in entering {
+                let lanes = self.read(phi.incoming().find(|entry| entry.1 == *source).expect("the IR is valid").0)?;
+                let merge = |other: Lanes| lanes.iter().zip(other).map(|(a, b)| Lane::choose(taken, a, &b)).collect();
+                chosen = Some(chosen.map_or_else(|| lanes.clone(), merge));
+            }
+            merged.push((phi.value(), chosen.unwrap_or_default()));
+        }
+        merged.into_iter().for_each(|(phi, lanes)| self.write(phi, lanes));
+        for inst in block.insts().filter(|inst| !matches!(inst.opcode(), Opcode::Phi | Opcode::Br | Opcode::Switch)) {
+            let operands = inst.operands().map(|operand| self.read(operand)).collect::<Result<Vec<_>>>()?;
+            let result = self.compute(inst, &operands)?;
+            self.write(*inst, result);
+        }
+        let exits = self.exits(block.terminator())?;
+        Ok(exits
+            .into_iter()
+            .map(|(to, when)| (to, self.script.condition(&format!("(and {} {when})", self.runs))))
+            .collect())
+    }
+
+    fn exits(&mut self, branch: Inst) -> Result<Vec<(Block, String)>> {
+        let targets: Vec<_> = branch.successors().collect();
+        let Some(tested) = branch.condition() else {
+            ensure!(targets.len() < 2, "{} is not modelled", branch.opcode().name());
+            return Ok(targets.into_iter().map(|target| (target, "true".to_owned())).collect());
+        };
+        let tested = self.read(tested)?.remove(0);
+        self.undefined_if(&tested.poison);
+        let (otherwise, mut exits) = match branch.opcode() {
+            Opcode::Br => (targets[1], vec![(targets[0], tested.is_true())]),
+            _ => {
+                let matches = |case: Value| anyhow::Ok(format!("(= {} {})", tested.bits, self.read(case)?[0].bits));
+                (targets[0], branch.cases().map(|(case, to)| Ok((to, matches(*case)?))).collect::<Result<_>>()?)
+            }
+        };
+        exits.push((otherwise, format!("(not {})", any(exits.iter().map(|exit| exit.1.clone())))));
+        Ok(exits)
+    }
+
+    fn compute(&mut self, inst: Inst, operands: &[Lanes]) -> Result<Lanes> {
+        use Opcode::*;
+        let (opcode, flags) = (inst.opcode(), inst.flags());
+        let pairs = || operands[0].iter().zip(&operands[1]);
+        let poison = |like: &Lane| Lane { poison: "true".to_owned(), ..like.clone() };
+        let is_at = |index: &Lane, at: usize| {
+            format!("(= {} {})", extend(&index.bits, false, 32), number(at as u128, index.width + 32))
+        };
+        let within = |index: &Lane, count: usize, lane: Lane| {
+            let is_valid = format!("(and (not {}) {})", index.poison, any((0..count).map(|at| is_at(index, at))));
+            Lane::choose(&is_valid, &lane, &poison(&lane))
+        };
+        Ok(match (opcode, lane_width(*inst)) {
+            (Unreachable, _) => {
+                self.undefined_if("true");
+                Vec::new()
+            }
+            (Call, _) if inst.intrinsic().is_some() => {
+                self.intrinsic(inst.intrinsic().unwrap_or_default(), operands)?
+            }
+            (SiToFp | UiToFp, _) => {
+                let widened = |lane| semantics::cast(if opcode == SiToFp { SExt } else { ZExt }, flags, lane, 1024);
+                self.event("conversion", inst, operands[0].iter().map(widened).collect())?
+            }
+            (_, Some(_)) if opcode.is_binary() => {
+                pairs().filter_map(|(a, b)| semantics::traps(opcode, a, b)).for_each(|trap| self.undefined_if(&trap));
+                pairs().map(|(a, b)| semantics::binary(opcode, flags, a, b)).collect()
+            }
+            (Trunc | ZExt | SExt, Some(width)) => {
+                operands[0].iter().map(|lane| semantics::cast(opcode, flags, lane, width)).collect()
+            }
+            (ICmp, _) if !operands[0].is_empty() => {
+                pairs().map(|(a, b)| semantics::compare(inst.predicate().expect("a compare"), flags, a, b)).collect()
+            }
+            (Select, Some(_)) => {
+                let arms = operands[1].iter().zip(&operands[2]);
+                operands[0].iter().cycle().zip(arms).map(|(test, (a, b))| semantics::select(test, a, b)).collect()
+            }
+            (Freeze, Some(_)) => operands[0].iter().map(|lane| self.freeze(lane)).collect(),
+            (ExtractElement, Some(_)) => {
+                let (lanes, index) = (&operands[0], &operands[1][0]);
+                let pick = |other: Lane, (at, lane)| Lane::choose(&is_at(index, at), lane, &other);
+                vec![within(index, lanes.len(), lanes.iter().enumerate().fold(lanes[0].clone(), pick))]
+            }
+            (InsertElement, Some(_)) => {
+                let (lanes, new, index) = (&operands[0], &operands[1][0], &operands[2][0]);
+                let lane = |(at, old)| within(index, lanes.len(), Lane::choose(&is_at(index, at), new, old));
+                lanes.iter().enumerate().map(lane).collect()
+            }
+            (ShuffleVector, Some(_)) => {
+                let both = operands.concat();
+                let lane = |at: i64| usize::try_from(at).map_or_else(|_| poison(&both[0]), |at| both[at].clone());
+                inst.immediates().into_iter().map(lane).collect()
+            }
+            _ => self.event(opcode.name(), inst, operands.concat())?,
+        })
+    }
+
+    fn event(&mut self, name: &str, inst: Inst, operands: Lanes) -> Result<Lanes> {
+        self.trace.events.push(Event { name: name.to_owned(), happens: self.runs.clone(), operands });
+        self.arbitrary(&format!("{name}{}", self.trace.events.len()), *inst)
+    }
+
+    fn freeze(&mut self, lane: &Lane) -> Lane {
+        let choice = match self.choices.next().filter(|choice| choice.width <= lane.width) {
+            Some(choice) => extend(&choice.bits, false, lane.width - choice.width),
+            None => self.script.input(&format!("freeze{}", self.trace.frozen.len()), lane.width).bits,
+        };
+        let bits = format!("(ite {} {choice} {})", lane.poison, lane.bits);
+        let frozen = self.script.lane(Lane { bits, poison: "false".to_owned(), width: lane.width });
+        self.trace.frozen.push(frozen.clone());
+        frozen
+    }
+
+    fn intrinsic(&mut self, name: &str, operands: &[Lanes]) -> Result<Lanes> {
+        let short = name.trim_start_matches("llvm.");
+        let lanes = match (short.strip_prefix("vector.reduce."), operands) {
+            _ if short == "assume" => {
+                self.undefined_if(&format!("(or {} (not {}))", operands[0][0].poison, operands[0][0].is_true()));
+                Some(Vec::new())
+            }
+            (Some(step), [lanes, _]) if !lanes.is_empty() => lanes[1..]
+                .iter()
+                .try_fold(lanes[0].clone(), |all, lane| Some(self.script.lane(semantics::intrinsic(step, &all, lane)?)))
+                .map(|lane| vec![lane]),
+            (None, [left, right, _]) if !left.is_empty() => {
+                left.iter().zip(right.iter().cycle()).map(|(a, b)| semantics::intrinsic(short, a, b)).collect()
+            }
+            _ => None,
+        };
+        let Some(lanes) = lanes else { bail!("{name} is not modelled") };
+        Ok(lanes)
+    }
+}
