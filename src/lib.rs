@@ -3,10 +3,15 @@
 pub mod diff;
 #[allow(unsafe_code)]
 pub mod llvm;
+pub mod merge;
 pub mod narrow;
 pub mod normalize;
 pub mod options;
+pub mod outline;
 pub mod pass;
 #[allow(unsafe_code)]
 pub mod plugin;
 pub mod reduce;
+pub mod share;
+pub mod shrink;
+pub mod similarity;

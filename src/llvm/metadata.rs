@@ -44,7 +44,9 @@ impl Value {
             let kind = MetadataKind(LLVMValueMetadataEntriesGetKind(entries, at));
             (kind, Metadata(LLVMValueMetadataEntriesGetMetadata(entries, at)))
         };
-        let attached = (0..count as u32).map(read).collect();
+        // In spite of its name, the call for instructions includes the location.
+        let is_location = |(kind, _): &(MetadataKind, Metadata)| kind.0 == 0 && self.as_inst().is_some();
+        let attached = (0..count as u32).map(read).filter(|attachment| !is_location(attachment)).collect();
         unsafe { LLVMDisposeValueMetadataEntries(entries) };
         attached
     }

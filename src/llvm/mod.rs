@@ -42,6 +42,7 @@ macro_rules! value_kind {
 
 mod attribute;
 mod block;
+mod body;
 mod builder;
 mod call;
 mod constant;
@@ -62,6 +63,7 @@ mod value;
 
 pub use attribute::{Attribute, AttributeListId, Attributes, Place};
 pub use block::Block;
+pub use body::{BlockFacts, Heat};
 pub use builder::Builder;
 pub use call::{Bundle, Call, InlineAsm, TailKind};
 pub use constant::Constant;

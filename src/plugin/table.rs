@@ -2,11 +2,20 @@
 
 use crate::options::{Options, options_of, split_outside_brackets};
 use crate::pass::{Pass, PassInfo, Point};
-use crate::{narrow, normalize, reduce};
+use crate::{merge, narrow, normalize, outline, reduce, shrink, similarity};
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
-pub const PASSES: &[&PassInfo] = &[&normalize::PASS, &narrow::PASS, &reduce::PASS, &reduce::DELTA_PASS];
+pub const PASSES: &[&PassInfo] = &[
+    &normalize::PASS,
+    &narrow::PASS,
+    &similarity::PASS,
+    &outline::PASS,
+    &merge::PASS,
+    &shrink::PASS,
+    &reduce::PASS,
+    &reduce::DELTA_PASS,
+];
 
 pub struct Configured {
     pub info: &'static PassInfo,

@@ -1,0 +1,180 @@
+// Control flow, profiles and debug info of whole function bodies.
+#include "support.h"
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+using namespace whittle;
+
+void WhittleDescribeBlocks(LLVMValueRef Ref, WhittleBlockFacts *Facts) {
+  Function &F = *unwrap<Function>(Ref);
+  DominatorTree Dominators(F);
+  Dominators.updateDFSNumbers();
+  LoopInfo Loops(Dominators);
+  DenseMap<const BasicBlock *, uint32_t> Order;
+  for (const BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
+    Order.try_emplace(Block, Order.size());
+  for (const BasicBlock &Block : F) {
+    WhittleBlockFacts &Out = *Facts++ = {};
+    const DomTreeNode *Node = Dominators.getNode(&Block);
+    if (!Node)
+      continue;
+    Out.Reachable = true;
+    Out.ReversePostOrder = Order.lookup(&Block);
+    Out.DominatorIn = Node->getDFSNumIn();
+    Out.DominatorOut = Node->getDFSNumOut();
+    if (const Loop *Around = Loops.getLoopFor(&Block)) {
+      Out.LoopHeader = Around->getHeader() == &Block;
+      Out.InnermostLoop = Around->isInnermost();
+      Out.LoopDepth = Around->getLoopDepth();
+    }
+  }
+}
+
+WhittleHeat WhittleGetProfiledHeat(WhittleHost *Host, LLVMValueRef Ref) {
+  Function &F = *unwrap<Function>(Ref);
+  if (!F.getEntryCount())
+    return WhittleHeatUnknown;
+  ProfileSummaryInfo Summary(*F.getParent());
+  BlockFrequencyInfo &Frequencies = Host->Analyses.getResult<BlockFrequencyAnalysis>(F);
+  if (Summary.isFunctionHotInCallGraph(&F, Frequencies))
+    return WhittleHeatHot;
+  return Summary.isFunctionColdInCallGraph(&F, Frequencies) ? WhittleHeatCold : WhittleHeatUnknown;
+}
+
+uint64_t WhittleGetStaticAllocaBytes(LLVMValueRef Ref) {
+  const AllocaInst *Alloca = unwrap<AllocaInst>(Ref);
+  std::optional<TypeSize> Size = Alloca->getAllocationSize(Alloca->getDataLayout());
+  return Size && !Size->isScalable() ? Size->getFixedValue() : UINT64_MAX;
+}
+
+size_t WhittleCountComdatMembers(LLVMComdatRef Comdat) { return unwrap(Comdat)->getUsers().size(); }
+
+void WhittleClearBody(LLVMValueRef Ref) {
+  Function &F = *unwrap<Function>(Ref);
+  for (BasicBlock &Block : F)
+    Block.dropAllReferences();
+  F.erase(F.begin(), F.end());
+  F.setPersonalityFn(nullptr);
+}
+
+void WhittleMergeIntoPredecessor(LLVMBasicBlockRef Block) { MergeBlockIntoPredecessor(unwrap(Block)); }
+
+void WhittleChangeInvokeToCall(LLVMValueRef Invoke) { changeToCall(unwrap<InvokeInst>(Invoke)); }
+
+void WhittleReplaceWithAlias(LLVMValueRef Ref, LLVMValueRef Target) {
+  Function *F = unwrap<Function>(Ref);
+  GlobalAlias *Alias = GlobalAlias::create(F->getLinkage(), "", unwrap<Function>(Target));
+  Alias->setVisibility(F->getVisibility());
+  Alias->setUnnamedAddr(F->getUnnamedAddr());
+  Alias->setDLLStorageClass(F->getDLLStorageClass());
+  Alias->setDSOLocal(F->isDSOLocal());
+  Alias->takeName(F);
+  F->replaceAllUsesWith(Alias);
+  F->eraseFromParent();
+}
+
+void WhittlePrintAlone(LLVMValueRef Ref, LLVMValueRef const *Globals, size_t Count, WhittleSink Sink) {
+  Function &F = *unwrap<Function>(Ref);
+  Module Scratch("", F.getContext());
+  ValueToValueMapTy Map;
+  for (LLVMValueRef Used : ArrayRef(Globals, Count)) {
+    GlobalValue *Global = unwrap<GlobalValue>(Used);
+    Map[Global] = new GlobalVariable(Scratch, Type::getInt8Ty(F.getContext()), false, GlobalValue::ExternalLinkage,
+                                     nullptr, Global->getName(), nullptr, Global->getThreadLocalMode(),
+                                     Global->getAddressSpace());
+  }
+  Function *Copy = Function::Create(F.getFunctionType(), GlobalValue::ExternalLinkage, F.getAddressSpace(), "", &Scratch);
+  Copy->copyAttributesFrom(&F);
+  Map[&F] = Copy;
+  for (Argument &Parameter : F.args())
+    Map[&Parameter] = Copy->getArg(Parameter.getArgNo());
+  for (BasicBlock &Block : F)
+    Map[&Block] = CloneBasicBlock(&Block, Map, "", Copy);
+  for (BasicBlock &Block : *Copy) {
+    Block.setName("");
+    for (Instruction &I : Block) {
+      I.setName("");
+      I.setDebugLoc({});
+      I.dropDbgRecords();
+      RemapInstruction(&I, Map, RF_NoModuleLevelChanges);
+    }
+  }
+  std::string Text;
+  raw_string_ostream(Text) << Scratch;
+  write(Sink, Text);
+}
+
+bool WhittleAddSubprogram(LLVMValueRef Ref, LLVMValueRef Like) {
+  Function &F = *unwrap<Function>(Ref);
+  DISubprogram *Model = unwrap<Function>(Like)->getSubprogram();
+  if (!Model)
+    return false;
+  DIBuilder Builder(*F.getParent(), /*AllowUnresolved=*/false, Model->getUnit());
+  DISubprogram *Own = Builder.createFunction(
+      Model->getFile(), F.getName(), "", Model->getFile(), 0,
+      Builder.createSubroutineType(Builder.getOrCreateTypeArray({})), 0, DINode::FlagArtificial,
+      DISubprogram::SPFlagDefinition | DISubprogram::SPFlagOptimized | DISubprogram::SPFlagLocalToUnit);
+  Builder.finalizeSubprogram(Own);
+  F.setSubprogram(Own);
+  return true;
+}
+
+void WhittleLocateShared(LLVMValueRef Ref, LLVMValueRef const *Originals, size_t Count) {
+  Instruction *I = unwrap<Instruction>(Ref);
+  DISubprogram *Own = I->getFunction()->getSubprogram();
+  if (!Own)
+    return I->setDebugLoc({});
+  auto Of = [](LLVMValueRef Original) { return unwrap<Instruction>(Original)->getDebugLoc().get(); };
+  const DILocation *First = Count ? Of(Originals[0]) : nullptr;
+  bool OneLine = First && First->getFile() && all_of(ArrayRef(Originals, Count), [&](LLVMValueRef Original) {
+                   const DILocation *Other = Of(Original);
+                   return Other && Other->getLine() == First->getLine() && Other->getFile() == First->getFile();
+                 });
+  DILocalScope *Scope = Own;
+  if (OneLine && First->getFile() != Own->getFile())
+    Scope = DILexicalBlockFile::get(I->getContext(), Own, First->getFile(), 0);
+  I->setDebugLoc(DILocation::get(I->getContext(), OneLine ? First->getLine() : 0, 0, Scope));
+}
+
+void WhittleEnsureLocation(LLVMValueRef Ref) {
+  Instruction *I = unwrap<Instruction>(Ref);
+  if (DISubprogram *Own = I->getFunction()->getSubprogram(); Own && !I->getDebugLoc())
+    I->setDebugLoc(DILocation::get(I->getContext(), Own->getScopeLine(), 0, Own));
+}
+
+unsigned WhittleGetSourceLine(LLVMValueRef Inst, WhittleSink Path) {
+  const DILocation *Location = unwrap<Instruction>(Inst)->getDebugLoc().get();
+  if (!Location)
+    return 0;
+  SmallString<128> Full(sys::path::is_absolute(Location->getFilename()) ? "" : Location->getDirectory());
+  sys::path::append(Full, Location->getFilename());
+  write(Path, Full);
+  return Location->getLine();
+}
+
+void WhittleRetireDebugRecords(LLVMValueRef From, LLVMValueRef Before) {
+  Instruction *Place = unwrap<Instruction>(Before);
+  for (DbgRecord &Record : make_early_inc_range(unwrap<Instruction>(From)->getDbgRecordRange())) {
+    auto *Variable = dyn_cast<DbgVariableRecord>(&Record);
+    if (!Variable) {
+      Record.eraseFromParent();
+      continue;
+    }
+    if (!Variable->isDbgDeclare())
+      Variable->setKillLocation();
+    Record.removeFromParent();
+    Place->getParent()->insertDbgRecordBefore(&Record, Place->getIterator());
+  }
+}

@@ -1,0 +1,160 @@
+//! Control flow, profiles and debug info of whole function bodies.
+
+use super::prelude::*;
+use llvm_sys::comdat::LLVMGetOrInsertComdat;
+use std::ffi::CString;
+
+/// Where a reachable block stands in its function.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BlockFacts {
+    pub reverse_post_order: u32,
+    pub loop_depth: u32,
+    pub is_loop_header: bool,
+    pub in_innermost_loop: bool,
+    dominated: (u32, u32),
+}
+
+impl BlockFacts {
+    pub fn dominates(self, other: BlockFacts) -> bool {
+        self.dominated.0 <= other.dominated.0 && other.dominated.1 <= self.dominated.1
+    }
+
+    /// How many other blocks it dominates.
+    pub fn dominated_count(self) -> u32 {
+        (self.dominated.1 - self.dominated.0) / 2
+    }
+}
+
+/// What a profile says of a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heat {
+    Unknown,
+    Cold,
+    Hot,
+}
+
+impl Host {
+    #[allow(non_upper_case_globals)]
+    pub fn profiled_heat(self, function: Function) -> Heat {
+        assert!(!function.is_declaration(), "a declaration has no profile");
+        match unsafe { WhittleGetProfiledHeat(self.0, function.raw()) } {
+            WhittleHeatCold => Heat::Cold,
+            WhittleHeatHot => Heat::Hot,
+            other => {
+                assert_eq!(other, WhittleHeatUnknown);
+                Heat::Unknown
+            }
+        }
+    }
+}
+
+impl Function {
+    /// One entry for each of `blocks()`; `None` for an unreachable one.
+    pub fn block_facts(self) -> Vec<Option<BlockFacts>> {
+        let count = unsafe { LLVMCountBasicBlocks(self.raw()) };
+        assert!(count > 0, "a declaration has no blocks");
+        if count == 1 {
+            return vec![Some(BlockFacts::default())];
+        }
+        let convert = |facts: WhittleBlockFacts| {
+            facts.Reachable.then_some(BlockFacts {
+                reverse_post_order: facts.ReversePostOrder,
+                loop_depth: facts.LoopDepth,
+                is_loop_header: facts.LoopHeader,
+                in_innermost_loop: facts.InnermostLoop,
+                dominated: (facts.DominatorIn, facts.DominatorOut),
+            })
+        };
+        unsafe { filled(count, |out| WhittleDescribeBlocks(self.raw(), out)) }.into_iter().map(convert).collect()
+    }
+
+    /// Erases the blocks and the personality. The caller adds a new body, or erases the function.
+    pub fn clear_body(self) {
+        unsafe { WhittleClearBody(self.raw()) }
+    }
+
+    /// Puts an alias of `target` in this function's place, under its name and linkage.
+    pub fn replace_with_alias(self, target: Function) {
+        assert!(self != target && self.ty() == target.ty() && !target.is_declaration(), "not an alias target");
+        unsafe { WhittleReplaceWithAlias(self.raw(), target.raw()) }
+    }
+
+    /// Text that is the same for the same code in any module. `globals` are all that the body refers to.
+    pub fn text_alone(self, globals: &[Global]) -> Vec<u8> {
+        let globals: Vec<LLVMValueRef> = globals.iter().map(|global| global.raw()).collect();
+        collect_bytes(|sink| unsafe { WhittlePrintAlone(self.raw(), globals.as_ptr(), globals.len(), sink) }).1
+    }
+
+    /// Gives it an artificial subprogram in the unit of `other`. False if that has no debug info.
+    pub fn add_subprogram_like(self, other: Function) -> bool {
+        unsafe { WhittleAddSubprogram(self.raw(), other.raw()) }
+    }
+
+    /// In bytes; zero for the target's default.
+    pub fn code_alignment(self) -> u32 {
+        unsafe { LLVMGetAlignment(self.raw()) }
+    }
+
+    pub fn set_code_alignment(self, bytes: u32) {
+        assert!(bytes == 0 || bytes.is_power_of_two(), "no such alignment");
+        unsafe { LLVMSetAlignment(self.raw(), bytes) }
+    }
+}
+
+impl Global {
+    /// Whether the linker keeps or drops other globals along with it.
+    pub fn shares_comdat(self) -> bool {
+        self.comdat().is_some_and(|comdat| unsafe { WhittleCountComdatMembers(comdat.0) } > 1)
+    }
+
+    /// Puts it in a comdat of its own name.
+    pub fn set_own_comdat(self) {
+        let name = CString::new(self.name_bytes()).expect("a symbol's name has no null byte");
+        self.set_comdat(Some(Comdat(unsafe { LLVMGetOrInsertComdat(self.module().0, name.as_ptr()) })));
+    }
+}
+
+impl Block {
+    /// Ends this block's life if it is the only successor of its only predecessor.
+    pub fn merge_into_predecessor(self) {
+        unsafe { WhittleMergeIntoPredecessor(self.0) }
+    }
+}
+
+impl Inst {
+    /// The size of a static alloca that is not scalable.
+    pub fn alloca_bytes(self) -> Option<u64> {
+        let bytes = self.is_static_alloca().then(|| unsafe { WhittleGetStaticAllocaBytes(self.raw()) })?;
+        (bytes != u64::MAX).then_some(bytes)
+    }
+
+    /// Replaces an invoke with a call and a jump.
+    pub fn change_invoke_to_call(self) {
+        unsafe { WhittleChangeInvokeToCall(self.expect(&[Opcode::Invoke])) }
+    }
+
+    /// Locates it in its own function: on the line that all `originals` are on, or else on line 0.
+    pub fn locate_shared(self, originals: &[Inst]) {
+        let originals: Vec<LLVMValueRef> = originals.iter().map(|original| original.raw()).collect();
+        let _placed = self.block();
+        unsafe { WhittleLocateShared(self.raw(), originals.as_ptr(), originals.len()) }
+    }
+
+    /// Gives it the function's first line if it has no location, as the verifier demands of a call.
+    pub fn ensure_location(self) {
+        let _placed = self.block();
+        unsafe { WhittleEnsureLocation(self.raw()) }
+    }
+
+    /// The path and line that it came from.
+    pub fn source_line(self) -> Option<(String, u32)> {
+        let (line, path) = collect_bytes(|sink| unsafe { WhittleGetSourceLine(self.raw(), sink) });
+        (line != 0).then(|| (String::from_utf8_lossy(&path).into_owned(), line))
+    }
+
+    /// Moves the debug records that stand before it to `place`, with their values made unknown.
+    pub fn retire_debug_records(self, place: Inst) {
+        assert!(self != place && place.as_phi().is_none(), "no place for debug records");
+        unsafe { WhittleRetireDebugRecords(self.raw(), place.raw()) }
+    }
+}

@@ -1,0 +1,175 @@
+//! Folds functions that are equal: one of them survives, and stands for the rest.
+
+use super::forward::make_thunk;
+use super::identity::*;
+use crate::llvm::{Function, Linkage, Place, Remarks, Value};
+use crate::share::cost::{Prices, Term};
+use crate::share::legality::{Mobility, hint, is_forwardable};
+use crate::share::operation::{Operations, describe_attributes, weaken_attributes};
+use crate::share::session::Session;
+use crate::share::stream::{FunctionInfo, Role, Source, Stream};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+
+/// Where the linker may fold the functions for nothing, thunks must save this many times their own size.
+const THUNK_RETURN: f32 = 8.0;
+
+/// Equal for two functions exactly if either can do the other's work.
+fn description(stream: &Stream, info: &FunctionInfo) -> Vec<u64> {
+    let function = info.function;
+    let module = function.module();
+    let mut key =
+        vec![info.environment.into(), function.value_type().id(), function.ty().id(), function.convention().into()];
+    describe_attributes(function.attributes(), function.arguments().len(), &mut key);
+    let is_binding = |kind| !matches!(module.metadata_kind_name(kind).as_str(), "dbg" | "prof");
+    key.extend(function.metadata().into_iter().filter(|(kind, _)| is_binding(*kind)).map(|(_, node)| node.id()));
+    let calls_itself = is_settled(function);
+    for pos in info.nodes.clone() {
+        key.push(u64::MAX - u64::from(stream[pos].symbol));
+        let first = key.len();
+        key.extend(stream.operands(pos).iter().map(|operand| match operand.source {
+            Source::Node(source) => u64::from(source - info.nodes.start) << 2,
+            Source::Argument(leaf) => u64::from(leaf - info.arguments.start) << 2 | 1,
+            own if operand.role == Role::Callee && calls_itself && stream.value(own) == function.value() => 2,
+            Source::Constant(leaf) => u64::from(leaf) << 2 | 3,
+        }));
+        if stream[pos].is_commutative {
+            key[first..first + 2].sort_unstable();
+        }
+    }
+    for marker in stream.markers_in(info.nodes.clone()) {
+        let slot = marker.slot.map_or(0, |slot| slot - info.nodes.start);
+        key.extend([marker.hint as u64, slot.into(), (marker.before - info.nodes.start).into()]);
+    }
+    key
+}
+
+/// The functions that have a like-sized other, which is far quicker to tell than equality.
+fn possible_twins(session: &Session) -> Vec<Function> {
+    let outline = |function: &Function| {
+        let effects = function.insts().filter(|&inst| inst.ty().is_void() && hint(inst).is_none());
+        (function.value_type(), effects.count())
+    };
+    let is_plain = |function: &Function| {
+        !function.has_prefix_or_prologue_data() && !function.blocks().any(|block| block.has_address_taken())
+    };
+    let functions =
+        session.functions().into_iter().filter(is_plain).map(|function| (outline(&function), function)).collect_vec();
+    let counts = functions.iter().map(|(outline, _)| *outline).counts();
+    functions.into_iter().filter(|(outline, _)| counts[outline] > 1).map(|(_, function)| function).collect()
+}
+
+/// Whether all uses of `function` may name another function instead, and it may then go.
+fn is_replaceable(function: Function) -> bool {
+    let is_only_called = || function.uses().all(|used| direct_call(used, function).is_some());
+    is_discardable(function) && !is_retained(function) && (has_anonymous_address(function) || is_only_called())
+}
+
+/// Whether the program is sure to hold this very body, which others can then rely on.
+fn is_exact(function: Function) -> bool {
+    let is_own = function.linkage().is_local() || function.linkage() == Linkage::External;
+    is_own && is_settled(function) && function.comdat().is_none()
+}
+
+/// Returns whether anything folded. Equal functions that stay are left to the linker, if it folds.
+pub fn fold(session: &mut Session, remarks: Remarks) -> bool {
+    let stream = Stream::of(&possible_twins(session));
+    let mut classes: IndexMap<Vec<u64>, Vec<&FunctionInfo>, FxBuildHasher> = IndexMap::default();
+    for info in &stream.functions {
+        classes.entry(description(&stream, info)).or_default().push(info);
+    }
+    let model = session.model.clone();
+    let prices = Prices::new(&stream, &model);
+    let before = session.rewrites();
+    for class in classes.into_values().filter(|class| class.len() > 1) {
+        fold_class(session, &prices, &class, remarks);
+    }
+    session.rewrites() > before
+}
+
+fn fold_class(session: &mut Session, prices: &Prices, class: &[&FunctionInfo], remarks: Remarks) {
+    let (stream, settings) = (prices.stream, session.settings);
+    let trusts_linker = settings.cost && settings.icf;
+    // A comdat function that becomes local no longer folds with its copies in other files.
+    let may_localize = |function: Function| !(settings.cost && settings.per_file) && is_replaceable(function);
+    let rank = |info: &&&FunctionInfo| (!is_exact(info.function), is_replaceable(info.function));
+    let Some(&survivor) =
+        class.iter().filter(|info| is_exact(info.function) || may_localize(info.function)).min_by_key(rank)
+    else {
+        return class.iter().filter(|_| trusts_linker).for_each(|info| session.leave_alone(info.function));
+    };
+    let kept = survivor.function;
+    let bytes = prices.bytes(survivor.nodes.clone());
+    let thunk_bytes = prices.model[Term::Function] + prices.model[Term::Call];
+    let thunk_pays = match trusts_linker {
+        true => (class.len() - 1) as f32 * bytes > THUNK_RETURN * thunk_bytes,
+        false => !settings.cost || bytes > 2.0 * prices.model[Term::Call],
+    };
+    let may_thunk = thunk_pays
+        && is_forwardable(kept)
+        && survivor.nodes.clone().all(|pos| stream[pos].mobility != Mobility::Pinned);
+
+    for info in class.iter().filter(|info| info.function != kept) {
+        let twin = info.function;
+        // Mach-O ties each symbol to its own piece of code.
+        let may_alias = has_anonymous_address(twin)
+            && is_exact(twin)
+            && !is_retained(twin)
+            && !session.module.triple().contains("apple");
+        if !is_replaceable(twin) && !may_alias && !may_thunk {
+            [twin, kept].into_iter().filter(|_| trusts_linker).for_each(|function| session.leave_alone(function));
+            continue;
+        }
+        if !session.begin_rewrite() {
+            return;
+        }
+        remarks.applied("Folded", twin.entry().first_non_phi(), || {
+            format!("{} is equal to {}, and folds into it", twin.name(), kept.name())
+        });
+        adapt(session, stream, survivor, info);
+        if is_replaceable(twin) {
+            twin.replace_uses_with(kept);
+            session.forget(twin);
+            twin.erase();
+        } else if may_alias {
+            session.forget(twin);
+            twin.replace_with_alias(kept);
+        } else {
+            forward(twin, kept);
+        }
+    }
+}
+
+/// Makes the survivor promise no more than `twin` does.
+fn adapt(session: &Session, stream: &Stream, survivor: &FunctionInfo, twin: &FunctionInfo) {
+    let (kept, operations) = (survivor.function, Operations::new(session.module));
+    if !is_exact(kept) {
+        kept.set_comdat(None);
+        kept.set_linkage(Linkage::Internal);
+    }
+    kept.set_code_alignment(kept.code_alignment().max(twin.function.code_alignment()));
+    weaken_attributes(kept.attributes(), twin.function.attributes(), kept.arguments().len(), false);
+    for (own, other) in
+        survivor.nodes.clone().zip(twin.nodes.clone()).filter_map(|(a, b)| stream[a].inst.zip(stream[b].inst))
+    {
+        operations.weaken(own, other);
+    }
+    for assumption in kept.insts().filter(|inst| inst.intrinsic() == Some("llvm.assume")) {
+        assumption.erase();
+    }
+}
+
+fn forward(twin: Function, kept: Function) {
+    twin.clear_body();
+    let arguments: Vec<Value> = twin.arguments().map(Into::into).collect();
+    let call = make_thunk(twin, kept, &arguments);
+    for place in Place::all(arguments.len()).filter(|place| *place != Place::Function) {
+        kept.attributes().at(place).into_iter().for_each(|attribute| call.attributes().add(place, attribute));
+    }
+    for call in
+        twin.uses().filter_map(|used| direct_call(used, twin)).collect_vec().into_iter().filter(|_| is_settled(twin))
+    {
+        call.set_operand(call.operand_count() - 1, kept);
+    }
+}

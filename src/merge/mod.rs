@@ -1,0 +1,154 @@
+//! `whittle-merge`: one shared body for each group of similar functions.
+//!
+//! Equal functions fold first (`fold`). The rest are *members* that may join a *family*: `neighbours` finds likely
+//! pairs by hashing, `align` lines them up in *columns*, `plan` works out the body and `price` its saving, and `gather`
+//! grows the families. Constants that differ become *extra* parameters; code that only some members have is guarded by
+//! a *selector* parameter. `emit` builds the body, and `forward` sends the members' callers to it. A family waits for
+//! a later round if its members' callees are merged in this one, since that can make them agree.
+
+mod align;
+mod emit;
+mod family;
+mod fold;
+mod forward;
+mod gather;
+mod identity;
+mod member;
+mod neighbours;
+mod plan;
+mod price;
+mod variables;
+
+use crate::llvm::{Function, Remarks, Value};
+use crate::pass::{PassInfo, working_on};
+use crate::share::cost::{Prices, Term, knob};
+use crate::share::session::{Session, size_pass};
+use crate::share::stream::Stream;
+use anyhow::Result;
+use itertools::Itertools;
+use member::Member;
+use plan::{Origin, Plan};
+use price::Pricer;
+use rustc_hash::FxHashSet;
+
+pub const PASS: PassInfo = PassInfo {
+    name: "whittle-merge",
+    build: |options| size_pass(options, false, merge),
+    required: false,
+    automatic: |_| None,
+};
+
+const ROUNDS: usize = 3;
+const FOLD_ROUNDS: usize = 4;
+
+pub fn merge(session: &mut Session) -> Result<()> {
+    let remarks = Remarks::new(c"whittle-merge", session.module);
+    // The functions that a round changed or put off. In the first round, all are.
+    let mut fresh: Option<FxHashSet<Function>> = None;
+    let mut thunks = FxHashSet::default();
+    let rounds = knob("mrounds", ROUNDS as f32) as usize;
+    for round in 1..=rounds {
+        (0..FOLD_ROUNDS).take_while(|_| fold::fold(session, remarks)).for_each(drop);
+        let changed = merge_families(session, remarks, fresh.as_ref(), &mut thunks, round < rounds)?;
+        if changed.is_empty() {
+            break;
+        }
+        fresh = Some(changed);
+    }
+    Ok(())
+}
+
+/// Whether the members differ in a callee or other constant that is one of `merging`.
+fn awaits(stream: &Stream, plan: &Plan, merging: &FxHashSet<Value>) -> bool {
+    let lifted = plan.extras.iter().flat_map(|extra| extra.constants.iter().flatten().copied());
+    let arms = plan.needs.iter().filter(|need| need.arms.len() > 1).flat_map(|need| &need.arms);
+    let selected =
+        arms.filter_map(|(_, origin)| if let Origin::Constant(source) = origin { Some(*source) } else { None });
+    lifted.chain(selected).any(|source| merging.contains(&stream.value(source)))
+}
+
+fn merge_families(
+    session: &mut Session,
+    remarks: Remarks,
+    fresh: Option<&FxHashSet<Function>>,
+    thunks: &mut FxHashSet<Function>,
+    may_wait: bool,
+) -> Result<FxHashSet<Function>> {
+    let (cost, model) = (session.settings.cost, session.model.clone());
+    let mut functions = session.functions();
+    functions.retain(|function| !thunks.contains(function) && (cost || !session.is_new(*function)));
+    let stream = Stream::of(&functions);
+    let prices = Prices::new(&stream, &model);
+    let members = stream.functions.iter().filter_map(|info| Member::new(&prices, info, session.weight(info.function)));
+    let members = members.filter(|member| !cost || member.bytes > 2.0 * model[Term::Call]).collect_vec();
+    let families =
+        gather::gather(&prices, &members, cost, |member| fresh.is_none_or(|fresh| fresh.contains(&member.function())));
+    let merging: FxHashSet<Value> =
+        families.iter().flat_map(|gathered| &gathered.family.members).map(|member| member.function().into()).collect();
+
+    let mut changed = FxHashSet::default();
+    let mut built = Vec::new();
+    for gather::Gathered { family, saving } in &families {
+        let pricer = Pricer { prices: &prices, family, cost };
+        let mut plan = Plan::new(&prices, family);
+        pricer.lift_constants(&mut plan);
+        let functions = family.members.iter().map(|member| member.function()).collect_vec();
+        if may_wait && awaits(&stream, &plan, &merging) {
+            changed.extend(functions);
+        } else if session.begin_rewrite() {
+            working_on(functions[0]);
+            let body = emit::emit(&stream, family, &plan);
+            log::debug!(
+                "{} saves {saving:.0} bytes: {}",
+                body.function.name(),
+                functions.iter().map(|function| function.name()).join(" ")
+            );
+            for function in &functions {
+                remarks.applied("Merged", function.entry().first_non_phi(), || {
+                    let saving = if cost { format!(", saving about {saving:.0} bytes in all") } else { String::new() };
+                    format!(
+                        "{} is one of {} functions that share {}{saving}",
+                        function.name(),
+                        functions.len(),
+                        body.function.name()
+                    )
+                });
+            }
+            let redirects = (0..functions.len()).map(|member| pricer.redirects_callers(&plan, member));
+            built.push((body, functions.iter().copied().zip(redirects).collect_vec()));
+        }
+    }
+
+    // The stream is stale from here on.
+    built.iter().flat_map(|(_, members)| members).for_each(|(function, _)| function.clear_body());
+    for (body, members) in &built {
+        for (index, &(function, _)) in members.iter().enumerate().filter(|(_, (_, redirects))| *redirects) {
+            for call in identity::callers(function).0 {
+                changed.insert(call.function());
+                forward::redirect(call, body.function, &body.arguments(index, call.arguments()));
+            }
+        }
+    }
+    for (body, members) in &built {
+        for (index, &(function, _)) in members.iter().enumerate() {
+            forward::make_thunk(function, body.function, &body.arguments(index, function.arguments().map(Into::into)));
+        }
+    }
+    for (body, members) in built {
+        for (function, _) in members {
+            if identity::is_discardable(function) && !function.is_used() {
+                session.forget(function);
+                function.erase();
+            } else {
+                thunks.insert(function);
+            }
+        }
+        session.tidy(
+            body.function,
+            &std::env::var("TIDY").unwrap_or("mem2reg,simplifycfg,instsimplify,simplifycfg".into()),
+        )?;
+        session.adopt(body.function);
+        changed.insert(body.function);
+    }
+    Ok(changed)
+}

@@ -1,0 +1,213 @@
+//! The bytes that a family saves, and the choices that depend on them: which constants become parameters, and which
+//! members keep a thunk for their callers.
+
+use super::family::{Family, Mask, members_of};
+use super::member::Member;
+use super::plan::{Arms, Extra, Origin, Plan};
+use crate::share::cost::{Frame, Prices, Term, knob};
+use crate::share::legality::is_passable;
+use crate::share::stream::Source;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+/// Without costs, constants beyond this many are chosen by the selector.
+const MAX_EXTRAS: usize = 16;
+
+pub struct Pricer<'a> {
+    pub prices: &'a Prices<'a>,
+    pub family: &'a Family<'a>,
+    pub cost: bool,
+}
+
+impl Pricer<'_> {
+    fn guard_bytes(&self) -> f32 {
+        let model = self.prices.model;
+        (model[Term::Compare] + model[Term::Immediate] + model[Term::Branch]) * knob("guard", 1.3)
+    }
+
+    fn constant_bytes(&self, origin: Origin) -> f32 {
+        match origin {
+            Origin::Constant(source) => self.prices.passing_bytes(source, 0),
+            _ => 0.0,
+        }
+    }
+
+    fn select_bytes(&self, arms: &Arms<Origin>) -> f32 {
+        let model = self.prices.model;
+        let each = (model[Term::Compare] + model[Term::Immediate] + model[Term::Select] + model[Term::Move])
+            * knob("select", 1.0);
+        let constants: f32 = arms.iter().skip(1).map(|(_, origin)| self.constant_bytes(*origin)).sum();
+        (arms.len() - 1) as f32 * each + constants
+    }
+
+    /// At how many places a member's extra arguments are set.
+    fn entry_count(member: &Member) -> f32 {
+        if member.needs_thunk { 1.0 } else { member.call_sites.min(4) as f32 }
+    }
+
+    /// What the body pays to hold its `number`th parameter, from 0.
+    fn holding_bytes(&self, number: usize) -> f32 {
+        let model = self.prices.model;
+        let has_calls = self.family.members.iter().any(|member| member.frame.is_needed);
+        let kept = if has_calls { model[Term::Kept] + model[Term::Saved] * knob("hold", 0.7) } else { 0.0 };
+        kept + if number >= model.argument_registers { model[Term::Load] + model[Term::SlotAccess] } else { 0.0 }
+    }
+
+    /// Turns the choices between constants into parameters, where that is cheaper.
+    pub fn lift_constants(&self, plan: &mut Plan) {
+        let (prices, members) = (self.prices, &self.family.members);
+        let mut choices: IndexMap<Arms<Origin>, Vec<usize>, FxBuildHasher> = IndexMap::default();
+        for (index, need) in plan.needs.iter().enumerate().filter(|(_, need)| need.arms.len() > 1) {
+            if need.arms.iter().all(|(_, origin)| matches!(origin, Origin::Constant(_))) {
+                choices.entry(need.arms.clone()).or_default().push(index);
+            }
+        }
+        let worth = |arms: &Arms<Origin>, needs: &Vec<usize>| {
+            self.select_bytes(arms) * (1.0 + (needs.len() - 1) as f32 * knob("reuse", 0.7))
+        };
+        choices.sort_by(|a, x, b, y| worth(b, y).total_cmp(&worth(a, x)));
+        let only_constants_differ = choices.values().map(Vec::len).sum::<usize>()
+            == plan.needs.iter().filter(|need| need.arms.len() > 1).count()
+            && plan.onward.iter().all(|arms| arms.len() < 2);
+        for (rank, (arms, needs)) in choices.iter().enumerate() {
+            let mut constants: Vec<Option<Source>> = vec![None; members.len()];
+            for &(mask, origin) in arms {
+                let Origin::Constant(source) = origin else { continue };
+                members_of(mask).for_each(|member| constants[member] = Some(source));
+            }
+            let ty = prices.stream.type_of(constants.iter().flatten().copied().next().expect("an arm has members"));
+            let agrees = |extra: &Extra| {
+                extra.ty == ty
+                    && extra.constants.iter().zip(&constants).all(|(a, b)| a.is_none() || b.is_none() || a == b)
+            };
+            let known = plan.extras.iter().position(agrees);
+            // The last choice needs no selector if it is a parameter too.
+            let spares_selector = only_constants_differ && choices.len() - rank <= 2 && plan.extras.len() >= rank;
+            let number = plan.variables.parameters.len() + plan.extras.len() + usize::from(!spares_selector);
+            let on_stack = if number >= prices.model.argument_registers {
+                prices.model[Term::StackArgument] + prices.model[Term::Frame]
+            } else {
+                0.0
+            };
+            let passing = |(member, source): (&&Member, &Option<Source>)| {
+                Self::entry_count(member) * (source.map_or(0.0, |source| prices.passing_bytes(source, 0)) + on_stack)
+            };
+            let bytes = members.iter().zip(&constants).map(passing).sum::<f32>() + self.holding_bytes(number);
+            let pays = !self.cost || bytes < worth(arms, needs) * if spares_selector { 1.6 } else { 1.0 };
+            // A caller may be built for other vector registers than the body.
+            let is_scalar = is_passable(ty) && ty.element().is_none() && ty.kind() != crate::llvm::TypeKind::Struct;
+            if known.is_none() && !(pays && is_scalar && plan.extras.len() < MAX_EXTRAS) {
+                continue;
+            }
+            let index = known.unwrap_or_else(|| {
+                plan.extras.push(Extra { ty, constants: constants.clone() });
+                plan.extras.len() - 1
+            });
+            plan.extras[index].constants.iter_mut().zip(constants).for_each(|(held, new)| *held = held.or(new));
+            let all: Mask = arms.iter().fold(0, |all, (mask, _)| all | mask);
+            needs.iter().for_each(|&need| plan.needs[need].arms = [(all, Origin::Extra(index))].into());
+        }
+    }
+
+    /// The bytes that one call of the body adds to a plain call of the member, and the bytes of a thunk.
+    fn call_and_thunk_bytes(&self, plan: &Plan, has_selector: bool, member: usize) -> (f32, f32) {
+        let (prices, model) = (self.prices, self.prices.model);
+        let own = self.family.members[member].info.arguments.len();
+        let all = plan.variables.parameters.len() + plan.extras.len() + usize::from(has_selector);
+        let on_stack = all.saturating_sub(model.argument_registers.max(own)) as f32;
+        let selector = match member {
+            _ if !has_selector => 0.0,
+            0 => model[Term::Zero],
+            1..=7 => model[Term::Small],
+            _ => model[Term::Large],
+        };
+        let constants = plan
+            .extras
+            .iter()
+            .filter_map(|extra| extra.constants[member])
+            .map(|source| prices.passing_bytes(source, 0));
+        let call = selector + constants.sum::<f32>() + on_stack * model[Term::StackArgument];
+        let moved = plan.variables.parameters_of(member).enumerate().filter(|(from, to)| from != to).count();
+        let copied =
+            own.saturating_sub(model.argument_registers) as f32 * (model[Term::Load] + model[Term::StackArgument]);
+        let frame = if on_stack > 0.0 { model[Term::Frame] + model[Term::Return] + copied } else { 0.0 };
+        (call, call + model[Term::Function] + model[Term::Call] + moved as f32 * model[Term::Move] + frame)
+    }
+
+    /// Whether the callers of a member are better off calling the body than a thunk.
+    pub fn redirects_callers(&self, plan: &Plan, member: usize) -> bool {
+        let (call, thunk) = self.call_and_thunk_bytes(plan, plan.needs_selector(), member);
+        let member = self.family.members[member];
+        !self.cost || member.call_sites as f32 * call <= if member.needs_thunk { 0.0 } else { thunk }
+    }
+
+    /// Arguments on the stack keep a caller's frame, so recursion that ran in constant space might not.
+    fn loses_tail_calls(&self, plan: &Plan) -> bool {
+        let count = plan.variables.parameters.len() + plan.extras.len() + usize::from(plan.needs_selector());
+        let is_at_risk = |member: &&Member| {
+            count > member.info.arguments.len().max(self.prices.model.argument_registers)
+                && member.nodes.iter().any(|&pos| self.prices.stream[pos].is_tail_call)
+                && member.is_tail_called
+        };
+        self.family.members.iter().any(is_at_risk)
+    }
+
+    pub fn saving(&self, plan: &Plan) -> f32 {
+        let (prices, model, members) = (self.prices, self.prices.model, &self.family.members);
+        let stream = prices.stream;
+        let has_selector = plan.needs_selector();
+        let added = plan.extras.len() + usize::from(has_selector);
+        if !model.has_stack_abi && plan.variables.parameters.len() + added > model.argument_registers {
+            return f32::MIN;
+        }
+        if self.loses_tail_calls(plan) {
+            return f32::MIN;
+        }
+        // Code that wants speed pays for each test that an inner loop gains.
+        let toll = |column: usize| {
+            let is_slowed =
+                |(member, pos)| members[member as usize].wants_speed && stream.block_of(pos).facts.in_innermost_loop;
+            if self.family.columns[column].entries().any(|(member, pos)| is_slowed((member as u32, pos))) {
+                knob("toll", 4.0)
+            } else {
+                1.0
+            }
+        };
+        let mut body = 0.0;
+        for (at, column) in self.family.columns.iter().enumerate() {
+            body += column.nodes.iter().map(|&pos| prices.bytes(pos..pos + 1)).fold(0.0, f32::max);
+            match &plan.onward[at][..] {
+                [] => {}
+                [(_, next)] => body += if *next == at + 1 { 0.0 } else { model[Term::Jump] },
+                arms => body += (arms.len() - 1) as f32 * self.guard_bytes() * toll(at),
+            }
+        }
+        for edge in plan.edges.iter().filter(|edge| edge.targets.len() > 1) {
+            body += (edge.targets.len() - 1) as f32 * (self.guard_bytes() + model[Term::Jump]) * toll(edge.column);
+        }
+        for need in &plan.needs {
+            let is_lifted =
+                need.arms.len() > 1 && need.arms.iter().any(|(_, origin)| matches!(origin, Origin::Constant(_)));
+            if (is_lifted || matches!(need.arms[0].1, Origin::Extra(_))) && need.index != u32::MAX {
+                body += prices.lifting_bytes(self.family.columns[need.column].nodes[0], need.index) * toll(need.column);
+            }
+            if need.arms.len() > 1 {
+                body += self.select_bytes(&need.arms) * toll(need.column);
+            }
+        }
+        let frame_bytes = |member: &Member| Frame { spills: 0.0, ..member.frame }.bytes(model);
+        body += members.iter().map(|member| frame_bytes(member)).fold(0.0, f32::max);
+        body += (0..added).map(|extra| self.holding_bytes(plan.variables.parameters.len() + extra)).sum::<f32>();
+
+        let (mut before, mut entries) = (0.0, 0.0);
+        for (index, member) in members.iter().enumerate() {
+            let (call, thunk) = self.call_and_thunk_bytes(plan, has_selector, index);
+            before += member.weight * (member.bytes + frame_bytes(member));
+            entries += knob("mmargin", 3.0) * model.margin
+                + if member.needs_thunk { member.weight * thunk } else { thunk.min(member.call_sites as f32 * call) };
+        }
+        // Part of what the members have in common, the back end would have outlined itself.
+        let longest = members.iter().map(|member| member.bytes).fold(0.0, f32::max);
+        before - body - entries - (1.0 - model.novelty) * (before - body).max(0.0).min(before - longest)
+    }
+}

@@ -1,0 +1,80 @@
+//! `whittle-outline`: one helper function for each group of similar regions.
+//!
+//! A *region* is a run of the stream with one entry. Its *interface* is what crosses its border: parameters, results
+//! and exits. A round reads the module, finds repeats, and chooses among them (`choose`, which has `borders` propose a
+//! range, `interface` check it and `price` weigh it). Only then does it edit: `helper` builds each function, and
+//! `replace` puts in the calls. Later rounds find repeats among the calls and helpers of earlier ones. Each round is
+//! linear in the module, since the search and the choice have budgets.
+
+mod borders;
+mod choose;
+mod helper;
+mod interface;
+mod markers;
+mod price;
+mod replace;
+
+use crate::llvm::Remarks;
+use crate::pass::{PassInfo, working_on};
+use crate::share::cost::{Prices, knob};
+use crate::share::session::{Session, size_pass};
+use crate::share::stream::Stream;
+use crate::similarity::tokens::Tokens;
+use anyhow::Result;
+use replace::Replacer;
+
+pub const PASS: PassInfo = PassInfo {
+    name: "whittle-outline",
+    build: |options| size_pass(options, false, outline),
+    required: false,
+    automatic: |_| None,
+};
+
+const ROUNDS: usize = 3;
+
+pub fn outline(session: &mut Session) -> Result<()> {
+    // Without costs, a second round would only wrap the calls of the first.
+    for _ in 0..if session.settings.cost { knob("rounds", ROUNDS as f32) as usize } else { 1 } {
+        if !round(session)? {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn round(session: &mut Session) -> Result<bool> {
+    let remarks = Remarks::new(c"whittle-outline", session.module);
+    let stream = Stream::of(&session.functions());
+    let mut chosen = choose::choose(session, &Prices::new(&stream, &session.model), &Tokens::new(&stream), remarks);
+    chosen.retain(|_| session.begin_rewrite());
+    log::debug!(
+        "outlining {} groups saves {:.0} bytes",
+        chosen.len(),
+        chosen.iter().map(|choice| choice.saving).sum::<f32>()
+    );
+
+    let mut replacer = Replacer::new(&stream);
+    let helpers: Vec<_> = chosen.iter().map(|choice| helper::build(&stream, &choice.interface)).collect();
+    chosen.iter().flat_map(|choice| choice.interface.regions.ranges()).for_each(|range| replacer.prepare(range));
+    for (choice, &helper) in chosen.iter().zip(&helpers) {
+        let regions = &choice.interface.regions;
+        working_on(stream.function_of(regions.range(0).start).function);
+        let (count, copies) = (stream.instructions_in(regions.range(0)), regions.anchors.len());
+        for call in replacer.replace(&choice.interface, helper) {
+            remarks.applied("Outlined", *call, || {
+                let saving = if session.settings.cost {
+                    format!(", saving about {:.0} bytes in all", choice.saving)
+                } else {
+                    String::new()
+                };
+                format!("{count} instructions, one of {copies} copies, moved to {}{saving}", helper.name())
+            });
+        }
+    }
+    replacer.finish();
+    for &helper in &helpers {
+        session.tidy(helper, "simplifycfg,instsimplify")?;
+        session.adopt(helper);
+    }
+    Ok(!helpers.is_empty())
+}

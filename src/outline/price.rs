@@ -1,0 +1,200 @@
+//! The bytes that one helper and its calls take, against those of the regions that they replace.
+
+use super::interface::{Arrival, Binding, Exit, Interface};
+use crate::llvm::Opcode;
+use crate::share::cost::{Frame, Model, Prices, Term, knob};
+use crate::share::stream::{Pos, Role, Source};
+
+/// A call with that many arguments, across which `clobbered` values must newly be kept.
+pub fn call_bytes(model: &Model, arguments: usize, clobbered: usize) -> f32 {
+    let on_stack = arguments.saturating_sub(model.argument_registers) as f32;
+    model[Term::Call]
+        + model.margin
+        + on_stack * model[Term::StackArgument]
+        + clobbered as f32 * model[Term::Kept] * knob("clob", 1.5)
+}
+
+/// Telling the exits apart.
+pub fn exit_bytes(model: &Model, exits: usize) -> f32 {
+    exits.saturating_sub(1) as f32 * (model[Term::Compare] + model[Term::Branch]) * knob("exit", 1.0)
+}
+
+pub fn result_bytes(model: &Model, results: usize) -> f32 {
+    let in_memory = if results > model.result_registers {
+        model[Term::Slot] + results as f32 * (model[Term::Load] + model[Term::SlotAccess])
+    } else {
+        0.0
+    };
+    results as f32 * model[Term::Move] * knob("res", 0.7) + in_memory
+}
+
+/// Passing a source that is a constant or lies outside.
+pub fn constant_bytes(prices: &Prices, source: Source, at: Pos) -> f32 {
+    let is_unfolded = |pos: &Pos| prices.stream[*pos].uses.first >= at;
+    prices.passing_bytes(source, at).max(prices.model[Term::Move] * knob("minpass", 0.5))
+        + source.node().filter(is_unfolded).map_or(0.0, |pos| prices.unfolding_bytes(pos))
+}
+
+pub struct Price {
+    pub helper: f32,
+    /// What each member saves, before the helper is paid for.
+    pub savings: Vec<f32>,
+}
+
+impl Interface {
+    pub fn result_count(&self) -> usize {
+        self.fields.len() + usize::from(self.exits.len() > 1)
+    }
+
+    /// Whether the helper can end by jumping to the callee at `offset`.
+    fn ends_in_call(&self, prices: &Prices, offset: u32) -> bool {
+        let (range, stream) = (self.regions.range(0), prices.stream);
+        let next = offset + 1;
+        let leaves = |edge: &super::interface::Edge| {
+            edge.from == offset || edge.from == next && stream.operands(range.start + next).len() <= 1
+        };
+        let Some(edge) = self.edges.iter().position(leaves) else { return false };
+        self.exits.len() == 1
+            && stream.operands(range.start + offset).len() <= prices.model.argument_registers + 1
+            && self.fields.len() <= 1
+            && self.fields.iter().all(|field| field.values[edge].is_none_or(|value| value == Binding::Local(offset)))
+    }
+
+    fn helper_bytes(&self, prices: &Prices) -> f32 {
+        let (stream, model, range) = (prices.stream, prices.model, self.regions.range(0));
+        let length = self.regions.len() as usize;
+        let mut bytes = self.regions.ranges().take(8).map(|range| prices.bytes(range)).sum::<f32>()
+            / self.regions.anchors.len().min(8) as f32;
+
+        // The last use of each node and parameter inside the helper.
+        let mut last_use = vec![0; length + self.parameters.len()];
+        let mut note = |binding: Binding, at: u32| match binding {
+            Binding::Local(offset) => last_use[offset as usize] = last_use[offset as usize].max(at),
+            Binding::Parameter(index) => last_use[length + index] = last_use[length + index].max(at),
+            _ => {}
+        };
+        for &(offset, index, role, binding) in
+            self.operands.iter().filter(|(_, _, role, _)| matches!(role, Role::Value | Role::Callee))
+        {
+            note(binding, offset);
+            if let Binding::Parameter(parameter) = binding
+                && self.parameters[parameter].1[0].is_some_and(Source::is_constant)
+                && role == Role::Value
+            {
+                bytes += prices.lifting_bytes(range.start + offset, index);
+            }
+        }
+        for field in &self.fields {
+            for (edge, value) in self.edges.iter().zip(&field.values) {
+                value.iter().for_each(|&value| note(value, edge.from + 1));
+            }
+        }
+        let mut change = vec![0; length + 2];
+        for (index, &last) in last_use.iter().enumerate() {
+            let first = if index < length { index as u32 + 1 } else { 0 };
+            if last > first {
+                change[first as usize] += 1;
+                change[last as usize] -= 1;
+                let crosses = prices.calls_in(range.start + first..range.start + last) > 0;
+                bytes += if crosses && index >= length { model[Term::Kept] } else { 0.0 };
+            }
+        }
+        let (mut frame, mut live) = (Frame::default(), 0i32);
+        for offset in 0..length {
+            live += change[offset];
+            frame.kept = frame.kept.max((live as usize).saturating_sub(model.scratch_registers));
+            if stream[range.start + offset as u32].is_call && !self.ends_in_call(prices, offset as u32) {
+                frame.is_needed = true;
+                frame.kept = frame.kept.max(live as usize);
+            }
+        }
+        let on_stack = self.parameters.len().saturating_sub(model.argument_registers) as f32;
+        let signals = if self.exits.len() > 1 { self.edges.len() as f32 * model[Term::Small] } else { 0.0 };
+        let stored = if self.result_count() > model.result_registers {
+            model[Term::Store] + model[Term::Offset]
+        } else {
+            model[Term::Move]
+        };
+        let unfolded: f32 = self.outputs.iter().map(|(offset, _)| prices.unfolding_bytes(range.start + offset)).sum();
+        bytes
+            + frame.bytes(model) * knob("frame", 1.0)
+            + model[Term::Return]
+            + signals
+            + unfolded
+            + knob("fixed", 0.0)
+            + on_stack * (model[Term::Load] + model[Term::SlotAccess])
+            + self.fields.len() as f32 * stored
+    }
+
+    fn site_bytes(&self, prices: &Prices, frames: &[Frame], member: usize) -> f32 {
+        let (stream, model, range) = (prices.stream, prices.model, self.regions.range(member));
+        let sources = self.parameters.iter().filter_map(|(_, sources)| sources[member]);
+        let mut bytes: f32 = sources.clone().map(|source| constant_bytes(prices, source, range.start)).sum();
+        let mut clobbered = 0;
+        if prices.calls_in(range.clone()) == 0 && self.exits != [Exit::Return] {
+            let ends_inside = |source: &Source| {
+                !prices.crosses_call(*source) && prices.life(*source).is_some_and(|life| life.end < range.end)
+            };
+            let (kept, fleeting) = prices.live_before(range.start);
+            clobbered = fleeting.saturating_sub(sources.filter(ends_inside).count());
+            let old = frames[stream.block_of(range.start).function as usize];
+            let new = Frame { is_needed: true, kept: old.kept.max(kept + clobbered), ..old };
+            bytes += new.bytes(model) - old.bytes(model);
+        }
+        if self.unwind.is_some() {
+            bytes += model[Term::Invoke];
+        }
+        if self.exits.contains(&Exit::Return) && (self.exits.len() > 1 || stream.function_of(range.start).owns_memory) {
+            bytes += model[Term::Return];
+        }
+        let tail_calls = range.clone().filter(|&pos| stream[pos].is_tail_call).count();
+        if tail_calls > 0 && self.exits.len() > 1 {
+            bytes += model[Term::Frame];
+        }
+        let leaves_by_jump = |exit: &Exit| matches!(exit, Exit::Label(labels) if labels[member] != range.end);
+        if !self.exits.is_empty() && self.exits.iter().all(leaves_by_jump) {
+            bytes += model[Term::Jump];
+        }
+        bytes
+            + call_bytes(model, self.parameters.len(), clobbered)
+            + exit_bytes(model, self.exits.len())
+            + result_bytes(model, self.result_count())
+    }
+
+    pub fn price(&self, prices: &Prices, frames: &[Frame]) -> Price {
+        let model = prices.model;
+        let saving = |(member, range)| prices.bytes(range) * model.novelty - self.site_bytes(prices, frames, member);
+        let mut savings: Vec<f32> = self.regions.ranges().enumerate().map(saving).collect();
+        // A phi that had several entries from the region now has one.
+        let mut helper = self.helper_bytes(prices);
+        for delivery in self
+            .deliveries
+            .iter()
+            .filter(|delivery| delivery.phi.is_some() && matches!(delivery.arrival, Arrival::Field(_)))
+        {
+            let spared = (self.edges.iter().filter(|edge| Some(edge.exit) == delivery.exit).count() - 1) as f32
+                * model[Term::Phi];
+            savings[delivery.member] += spared;
+            helper += spared / savings.len() as f32;
+        }
+        Price { helper, savings }
+    }
+
+    /// Whether the back end is sure to compile the helper's signature.
+    pub fn fits_registers(&self, model: &Model) -> bool {
+        self.parameters.len() <= model.argument_registers && self.result_count() <= model.result_registers
+    }
+
+    /// Whether a call that the back end turned into a jump would now keep its caller's frame, which can make bounded
+    /// recursion overflow the stack.
+    pub fn loses_tail_call(&self, prices: &Prices) -> bool {
+        let stream = prices.stream;
+        let is_at_risk = |range: std::ops::Range<Pos>| {
+            let keeps_frame = self.exits.len() > 1
+                || !self.fits_registers(prices.model)
+                || stream.function_of(range.start).owns_memory;
+            keeps_frame && range.into_iter().any(|pos| stream[pos].is_tail_call && stream[pos].opcode == Opcode::Call)
+        };
+        self.regions.ranges().any(is_at_risk)
+    }
+}

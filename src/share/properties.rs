@@ -1,0 +1,120 @@
+//! Which function properties must agree for code to be shared, and which ones the shared function gets.
+
+use super::legality::is_entry_attribute;
+use crate::llvm::{Attribute, Function, Place};
+use std::ffi::CString;
+
+enum Rule {
+    /// Code is shared only where it is the same, and the shared function has it.
+    Equal,
+    /// The shared function has it if all sources do.
+    All,
+    /// The shared function has the strongest that any source has.
+    Strongest,
+    /// Says something of the source's own interface or effects.
+    Never,
+}
+
+fn rule(name: &str) -> Rule {
+    match name {
+        "nounwind" | "cold" | "minsize" => Rule::All,
+        "uwtable"
+        | "ssp"
+        | "sspstrong"
+        | "sspreq"
+        | "frame-pointer"
+        | "null_pointer_is_valid"
+        | "nonlazybind"
+        | "min-legal-vector-width" => Rule::Strongest,
+        "alloc-family"
+        | "alloc-variant-zeroed"
+        | "allockind"
+        | "allocsize"
+        | "alwaysinline"
+        | "convergent"
+        | "dontcall-error"
+        | "dontcall-warn"
+        | "hot"
+        | "inlinehint"
+        | "jumptable"
+        | "memory"
+        | "modular-format"
+        | "mustprogress"
+        | "nobuiltin"
+        | "nocallback"
+        | "noduplicate"
+        | "nofree"
+        | "noinline"
+        | "nomerge"
+        | "norecurse"
+        | "noreturn"
+        | "nosync"
+        | "optsize"
+        | "speculatable"
+        | "vector-function-abi-variant"
+        | "wasm-export-name"
+        | "willreturn" => Rule::Never,
+        _ if is_entry_attribute(name) => Rule::Never,
+        _ => Rule::Equal,
+    }
+}
+
+/// The family of a `Strongest` attribute, and its rank there.
+fn strength(attribute: &Attribute) -> (&str, u64) {
+    let rank_in =
+        |order: &[&[u8]], value: &[u8]| order.iter().position(|known| *known == value).unwrap_or(order.len()) as u64;
+    let text = attribute.text().unwrap_or_default();
+    match attribute.name() {
+        name @ ("ssp" | "sspstrong" | "sspreq") => ("ssp", rank_in(&[b"ssp", b"sspstrong"], name.as_bytes())),
+        name @ "frame-pointer" => (name, rank_in(&[b"none", b"reserved", b"non-leaf-no-reserve", b"non-leaf"], text)),
+        name @ "min-legal-vector-width" => (name, String::from_utf8_lossy(text).parse().unwrap_or(u64::MAX)),
+        name => (name, attribute.number()),
+    }
+}
+
+/// Functions may share code only if their environments are equal.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Environment {
+    attributes: Vec<Attribute>,
+    section: Option<CString>,
+    /// Decides how 512-bit vectors are passed.
+    wide_vectors: bool,
+}
+
+impl Environment {
+    pub fn of(function: Function) -> Self {
+        let mut attributes = function.attributes().at(Place::Function);
+        let width = attributes.iter().map(strength).find(|(name, _)| *name == "min-legal-vector-width");
+        let wide_vectors = width.is_none_or(|(_, bits)| bits > 256);
+        attributes.retain(|attribute| matches!(rule(attribute.name()), Rule::Equal));
+        Self { attributes, section: function.section(), wide_vectors }
+    }
+}
+
+/// Gives `shared` the properties that let it run code of all `sources`, which have one environment.
+pub fn inherit(shared: Function, sources: &[Function]) {
+    let lists: Vec<_> = sources.iter().map(|source| source.attributes().at(Place::Function)).collect();
+    let mut chosen: Vec<Attribute> = Vec::new();
+    for attribute in lists.iter().flatten() {
+        match rule(attribute.name()) {
+            _ if chosen.contains(attribute) => {}
+            Rule::Equal | Rule::All => chosen.push(*attribute),
+            Rule::Strongest => match chosen.iter_mut().find(|other| strength(other).0 == strength(attribute).0) {
+                Some(other) if strength(other).1 < strength(attribute).1 => *other = *attribute,
+                Some(_) => {}
+                None => chosen.push(*attribute),
+            },
+            Rule::Never => {}
+        }
+    }
+    let is_due = |attribute: &Attribute| {
+        !matches!(rule(attribute.name()), Rule::All) || lists.iter().all(|list| list.contains(attribute))
+    };
+    for attribute in chosen.into_iter().filter(is_due) {
+        shared.attributes().add(Place::Function, attribute);
+    }
+    for keyword in ["noinline", "optsize"] {
+        shared.attributes().add_keyword(Place::Function, keyword);
+    }
+    shared.set_section(sources[0].section().as_deref());
+}

@@ -1,0 +1,227 @@
+//! Finds the maximal repeats of a text whose tokens depend on where the match starts.
+//!
+//! The search walks the trie of all suffixes without building it: a *task* is a set of starts that agree for some
+//! depth, and it splits by the next token. A task whose starts also agree on what comes before them is a suffix of a
+//! longer match, and is dropped. A split that is due only to a link back into the match starts a new task just past
+//! that link. Each first symbol has a budget in proportion to its count, so the whole search is linear.
+
+use rustc_hash::FxHashSet;
+
+pub trait Text {
+    fn length(&self) -> u32;
+    /// `None` where no match may pass.
+    fn symbol(&self, pos: u32) -> Option<u32>;
+    /// The symbol at `pos` together with its links to positions from `start` on.
+    fn token(&self, start: u32, pos: u32) -> u64;
+    /// How far back each link of `pos` reaches.
+    fn links(&self, pos: u32) -> impl Iterator<Item = u32>;
+    /// Whether a match that starts here is of any use.
+    fn may_start(&self, pos: u32) -> bool;
+}
+
+/// Matches of one length that do not overlap, in order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Group {
+    pub starts: Vec<u32>,
+    pub length: u32,
+}
+
+const STEPS_FOR_EACH_START: usize = 400;
+const SPARE_STEPS: usize = 20_000;
+
+#[derive(Clone, Copy)]
+struct Member {
+    start: u32,
+    /// Members with the same value are covered together by a longer match.
+    before: u64,
+    token: u64,
+}
+
+struct Task {
+    members: Vec<Member>,
+    depth: u32,
+}
+
+const ENDED: u64 = u64::MAX;
+
+struct Search<'a, T> {
+    text: &'a T,
+    min_length: u32,
+    tasks: Vec<Task>,
+    restarts: FxHashSet<(u32, u32, usize)>,
+    steps_left: usize,
+    groups: Vec<Group>,
+}
+
+pub fn find(text: &impl Text, min_length: u32) -> Vec<Group> {
+    let mut all: Vec<Member> = Vec::new();
+    for start in (0..text.length()).filter(|&start| text.symbol(start).is_some() && text.may_start(start)) {
+        let earlier =
+            (0..start).rev().take_while(|&pos| text.symbol(pos).is_some()).take(8).find(|&pos| text.may_start(pos));
+        let spelled = |from| (from..=start).fold(0, |hash: u64, pos| hash.rotate_left(7) ^ text.token(from, pos));
+        all.push(Member { start, before: earlier.map_or(start.into(), spelled), token: text.token(start, start) });
+    }
+    all.sort_unstable_by_key(|member| (member.token, member.start));
+    let mut search =
+        Search { text, min_length, tasks: Vec::new(), restarts: Default::default(), steps_left: 0, groups: Vec::new() };
+    for members in all.chunk_by(|a, b| a.token == b.token) {
+        search.steps_left = SPARE_STEPS + STEPS_FOR_EACH_START * members.len();
+        search.push(members.to_vec(), 1);
+        while let Some(task) = search.tasks.pop() {
+            search.advance(task);
+        }
+    }
+    search.groups
+}
+
+impl<T: Text> Search<'_, T> {
+    fn push(&mut self, mut members: Vec<Member>, depth: u32) {
+        let mut free_from = 0;
+        members.retain(|member| {
+            let is_free = member.start >= free_from;
+            if is_free {
+                free_from = member.start + depth;
+            }
+            is_free
+        });
+        if members.iter().any(|member| member.before != members[0].before) {
+            self.tasks.push(Task { members, depth });
+        }
+    }
+
+    /// Extends a task until its members part or meet, and reports it there.
+    fn advance(&mut self, Task { mut members, mut depth }: Task) {
+        let text = self.text;
+        let nearest = members.windows(2).map(|pair| pair[1].start - pair[0].start).min().unwrap_or(0);
+        let can_go_on = loop {
+            let Some(left) = self.steps_left.checked_sub(members.len()) else { break false };
+            self.steps_left = left;
+            for member in &mut members {
+                let pos = member.start + depth;
+                let is_open = pos < text.length() && text.symbol(pos).is_some();
+                member.token = if is_open { text.token(member.start, pos) } else { ENDED };
+            }
+            if depth == nearest
+                || members.iter().any(|member| member.token == ENDED || member.token != members[0].token)
+            {
+                break true;
+            }
+            depth += 1;
+        };
+        if depth >= self.min_length {
+            self.groups.push(Group { starts: members.iter().map(|member| member.start).collect(), length: depth });
+        }
+        members.retain(|member| member.token != ENDED);
+        if !can_go_on || members.len() < 2 {
+            return;
+        }
+        let symbol = |member: &Member| text.symbol(member.start + depth);
+        members.sort_unstable_by_key(|member| (symbol(member), member.token, member.start));
+        for alike in members.chunk_by(|a, b| symbol(a) == symbol(b)) {
+            if alike[0].token != alike[alike.len() - 1].token {
+                self.restart(alike, depth);
+            }
+            for equal in alike.chunk_by(|a, b| a.token == b.token).filter(|equal| equal.len() > 1) {
+                self.push(equal.to_vec(), depth + 1);
+            }
+        }
+    }
+
+    /// Starts again at the first place from which some of the members that differ at `depth` agree there.
+    fn restart(&mut self, alike: &[Member], depth: u32) {
+        let text = self.text;
+        let kinds: Vec<u32> = alike.chunk_by(|a, b| a.token == b.token).map(|equal| equal[0].start).collect();
+        let reaches = kinds.iter().flat_map(|start| text.links(start + depth)).filter(|&reach| reach <= depth);
+        let mut skips: Vec<u32> = reaches.map(|reach| depth - reach + 1).collect();
+        skips.sort_unstable();
+        skips.dedup();
+        let joins_some = |skip: &u32| {
+            let mut tokens = FxHashSet::default();
+            !kinds.iter().all(|start| tokens.insert(text.token(start + skip, start + depth)))
+        };
+        let Some(skip) = skips.into_iter().take(16).find(joins_some) else { return };
+        let Some(skip) = (skip..=depth).find(|skip| text.may_start(alike[0].start + skip)) else { return };
+        let mut members: Vec<Member> =
+            alike.iter().map(|member| Member { start: member.start + skip, before: member.token, token: 0 }).collect();
+        members.sort_unstable_by_key(|member| member.start);
+        if self.restarts.insert((members[0].start, members[members.len() - 1].start, members.len())) {
+            self.push(members, 1);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Letters are symbols and `|` parts them. A digit is one more symbol, with a link that far back.
+    struct Letters(Vec<u8>);
+
+    impl Text for Letters {
+        fn length(&self) -> u32 {
+            self.0.len() as u32
+        }
+        fn symbol(&self, pos: u32) -> Option<u32> {
+            let letter = self.0[pos as usize];
+            (letter != b'|').then_some(if letter.is_ascii_digit() { 1 } else { letter.into() })
+        }
+        fn token(&self, start: u32, pos: u32) -> u64 {
+            let link = self.links(pos).find(|&reach| pos >= start + reach).unwrap_or(0);
+            u64::from(self.symbol(pos).unwrap() << 8 | link) << 24
+        }
+        fn links(&self, pos: u32) -> impl Iterator<Item = u32> {
+            char::from(self.0[pos as usize]).to_digit(10).into_iter()
+        }
+        fn may_start(&self, _: u32) -> bool {
+            true
+        }
+    }
+
+    fn repeats(text: &str, min_length: u32) -> Vec<(String, Vec<u32>)> {
+        let spell = |group: Group| (text[group.starts[0] as usize..][..group.length as usize].to_owned(), group.starts);
+        let mut found: Vec<_> = find(&Letters(text.into()), min_length).into_iter().map(spell).collect();
+        found.sort();
+        found
+    }
+
+    #[test]
+    fn suffixes_of_a_repeat_are_not_reported() {
+        assert_eq!(repeats("xabcdey|zabcdew", 2), [("abcde".to_owned(), vec![1, 9])]);
+    }
+
+    #[test]
+    fn a_shorter_repeat_with_more_members_is_reported() {
+        assert_eq!(repeats("abcd|abcd|bc", 2), [("abcd".to_owned(), vec![0, 5]), ("bc".to_owned(), vec![1, 6, 10])]);
+    }
+
+    #[test]
+    fn matching_resumes_past_a_link_that_differs() {
+        let found = repeats("abcd3efg|abcd4efg", 3);
+        assert_eq!(found, [("abcd".to_owned(), vec![0, 9]), ("cd3efg".to_owned(), vec![2, 11])]);
+    }
+
+    #[test]
+    fn members_never_overlap_and_a_long_run_gives_little_output() {
+        let groups = find(&Letters(vec![b'a'; 100_000]), 2);
+        assert!(groups.iter().all(|group| group.starts.windows(2).all(|pair| pair[0] + group.length <= pair[1])));
+        assert!(groups.iter().map(|group| group.starts.len()).sum::<usize>() < 200_000);
+        assert!(groups.iter().any(|group| group.length > 30_000));
+    }
+
+    #[test]
+    fn every_repeated_word_of_random_lines_lies_in_a_group() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..300 {
+            let mut line = || (0..9).map(|_| random.char('a'..='c')).collect::<String>();
+            let (left, right) = (line(), line());
+            let text = format!("{left}|{right}");
+            let found = repeats(&text, 1);
+            for (word, starts) in &found {
+                assert!(starts.iter().all(|&start| text[start as usize..].starts_with(word)));
+            }
+            for word in (0..7).map(|at| &left[at..at + 3]).filter(|word| right.contains(word)) {
+                assert!(found.iter().any(|(longer, _)| longer.contains(word)), "{word} of {text}");
+            }
+        }
+    }
+}
