@@ -17,7 +17,8 @@ use super::progress::Progress;
 use crate::llvm::surgery::Format;
 use anyhow::{Context, Result, bail, ensure};
 use process::{Child, Ending, Supervisor};
-use signature::{Signature, Symbols};
+use fork::{Conditions, Remains};
+use signature::{Crash, Signature, Symbols};
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -52,12 +53,12 @@ impl std::str::FromStr for Seconds {
 struct Files {
     candidate: PathBuf,
     log: PathBuf,
-    stack: PathBuf,
+    remains: PathBuf,
 }
 
 impl Drop for Files {
     fn drop(&mut self) {
-        [&self.candidate, &self.log, &self.stack].into_iter().for_each(|path| _ = fs::remove_file(path));
+        [&self.candidate, &self.log, &self.remains].into_iter().for_each(|path| _ = fs::remove_file(path));
     }
 }
 
@@ -113,10 +114,10 @@ impl<'a> Runner<'a> {
     fn files(&self, stem: &str) -> Files {
         let path = |extension| self.folder.path().join(format!("{stem}.{extension}"));
         let candidate = path(if self.format.bitcode { "bc" } else { "ll" });
-        Files { candidate, log: path("whittle-log"), stack: path("whittle-stack") }
+        Files { candidate, log: path("whittle-log"), remains: path("whittle-remains") }
     }
 
-    fn start(&mut self, candidate: &Candidate) -> Result<(Child, Files)> {
+    fn start(&mut self, candidate: &Candidate, littered_heap: bool) -> Result<(Child, Files)> {
         self.runs += 1;
         let files = self.files(&format!("candidate-{}", self.runs));
         let log = create(&files.log)?;
@@ -126,26 +127,35 @@ impl<'a> Runner<'a> {
                 Child::new(script.start(&files.candidate, log)?, self.timeout)
             }
             Test::Crash(compile) => {
-                Child::new(fork::start(log, create(&files.stack)?, None, || compile.run(candidate))?, self.timeout)
+                let conditions = Conditions { littered_heap, cpu_limit: None };
+                Child::new(fork::start(log, create(&files.remains)?, conditions, || compile.run(candidate))?, self.timeout)
             }
             // CPU time is not stretched by a busy machine. The clock catches a compiler that waits for ever.
             Test::Hang(compile) => {
                 let limit = self.hang_limit(candidate);
-                let pid = fork::start(log, create(&files.stack)?, Some(limit), || compile.run(candidate))?;
+                let pid = fork::start(log, create(&files.remains)?, Conditions::limited(limit), || compile.run(candidate))?;
                 Child::new(pid, Some(limit * 3))
             }
         };
         Ok((child, files))
     }
 
-    fn signature(&mut self, ending: Ending, files: &Files) -> Option<Signature> {
-        Signature::new(ending, &files.log(), &fork::read_stack(&files.stack), &mut self.symbols)
+    fn crash(&mut self, ending: Ending, files: &Files) -> Option<Crash> {
+        Crash::new(ending, &files.log(), Remains::read(&files.remains), &mut self.symbols)
+    }
+
+    fn pin(&mut self, first: Crash, input: &Candidate) -> Result<Signature> {
+        Signature::new(first, || {
+            let (child, files) = self.start(input, true)?;
+            let ending = self.supervisor.finish(child)?;
+            Ok(self.crash(ending, &files))
+        })
     }
 
     fn is_interesting(&mut self, ending: Ending, files: &Files) -> bool {
         match self.test {
             Test::Script(_) => ending == Ending::Exit(0),
-            Test::Crash(_) => self.signature(ending, files).is_some_and(|found| Some(found) == self.pinned),
+            Test::Crash(_) => self.crash(ending, files).zip(self.pinned.as_ref()).is_some_and(|(crash, pinned)| pinned.matches(&crash)),
             Test::Hang(_) => ending == Ending::TimedOut || ending == fork::OUT_OF_TIME,
         }
     }
@@ -154,16 +164,19 @@ impl<'a> Runner<'a> {
     /// not interesting.
     pub fn calibrate(&mut self, input: &Candidate, progress: &Progress) -> Result<Result<(), String>> {
         let started = Instant::now();
-        let (child, files) = self.start(input)?;
+        let (child, files) = self.start(input, false)?;
         if self.supervisor.wait(&child, Duration::from_secs(10))?.is_none() {
             progress.say("The first test is still running. If it hangs, press Ctrl-C; --timeout sets a limit.");
         }
         let ending = self.supervisor.finish(child)?;
+        if !matches!(self.test, Test::Hang(_)) {
+            self.timeout.get_or_insert(4 * started.elapsed() + Duration::from_secs(2));
+        }
         let log = files.log();
         match &self.test {
             Test::Script(_) => {}
             _ if ending == fork::REFUSED => bail!("{}", log.trim_end()),
-            Test::Crash(_) => self.pinned = self.signature(ending, &files),
+            Test::Crash(_) => self.pinned = self.crash(ending, &files).map(|first| self.pin(first, input)).transpose()?,
             Test::Hang(_) => {}
         }
         if !self.is_interesting(ending, &files) {
@@ -181,15 +194,12 @@ impl<'a> Runner<'a> {
         if let Some(pinned) = &self.pinned {
             progress.say(&format!("Keeping this failure: {}", pinned.describe(&mut self.symbols)));
         }
-        if !matches!(self.test, Test::Hang(_)) {
-            self.timeout.get_or_insert(4 * started.elapsed() + Duration::from_secs(2));
-        }
         Ok(Ok(()))
     }
 
     /// Tests the candidates side by side.
     pub fn judge(&mut self, candidates: &[&Candidate]) -> Result<Vec<bool>> {
-        let running: Vec<_> = candidates.iter().map(|candidate| self.start(candidate)).collect::<Result<_>>()?;
+        let running: Vec<_> = candidates.iter().map(|candidate| self.start(candidate, false)).collect::<Result<_>>()?;
         let finish = |(child, files)| {
             let ending = self.supervisor.finish(child)?;
             Ok(self.is_interesting(ending, &files))
@@ -201,7 +211,7 @@ impl<'a> Runner<'a> {
     pub fn in_fork(&self, subject: &Candidate, work: impl FnOnce() -> Result<Vec<u8>>) -> Result<Option<Vec<u8>>> {
         let files = self.files("draft");
         let save = || Ok(fs::write(&files.candidate, work()?)?);
-        let pid = fork::start(create(&files.log)?, create(&files.stack)?, Some(ample_time(subject)), save)?;
+        let pid = fork::start(create(&files.log)?, create(&files.remains)?, Conditions::limited(ample_time(subject)), save)?;
         let ending = self.supervisor.finish(Child::new(pid, None))?;
         Ok(fs::read(&files.candidate).ok().filter(|_| ending == Ending::Exit(0)))
     }

@@ -1,7 +1,9 @@
 //! What tells one crash from another, and stays the same while its input shrinks.
 
-use super::fork::{self, SIGNAL_STATUS};
+use super::fork::{self, Remains, SIGNAL_STATUS};
 use super::process::Ending;
+use anyhow::Result;
+use cpp_demangle::{DemangleOptions, Symbol};
 use itertools::Itertools;
 use nix::sys::signal::Signal;
 use rustc_hash::FxHashMap;
@@ -22,8 +24,19 @@ impl Symbols {
         self.0.entry(frame).or_insert_with(|| fork::locate(frame.saturating_sub(1)))
     }
 
+    fn name(&mut self, frame: usize) -> String {
+        let [file, function] = self.locate(frame);
+        let options = DemangleOptions::new().no_params().no_return_type();
+        let demangled = Symbol::new(function.as_str()).ok().and_then(|name| name.demangle_with_options(&options).ok());
+        demangled.unwrap_or(if function.is_empty() { file.rsplit('/').next().unwrap_or(file) } else { function }.to_owned())
+    }
+
     fn is_in_libc(&mut self, frame: usize) -> bool {
         self.locate(frame)[0].rsplit('/').next().is_some_and(|file| file.starts_with("libc."))
+    }
+
+    fn is_pass_manager(&mut self, frame: usize) -> bool {
+        ["_ZN4llvm11PassManager", "_ZN4llvm13FPPassManager"].iter().any(|start| self.locate(frame)[1].starts_with(start))
     }
 
     fn is_reporter(&mut self, frame: usize) -> bool {
@@ -31,16 +44,61 @@ impl Symbols {
     }
 }
 
-#[derive(Debug)]
-pub struct Signature {
+/// One failed compilation.
+pub struct Crash {
     ending: Ending,
+    touched: usize,
+    /// Without the frames that only report the failure.
     frames: Vec<usize>,
+    /// The place in `frames` of the outermost one that belongs to the running pass.
+    pass_depth: usize,
     message: String,
 }
 
-impl PartialEq for Signature {
-    fn eq(&self, other: &Self) -> bool {
-        (self.ending, &self.frames, gist(&self.message)) == (other.ending, &other.frames, gist(&other.message))
+/// What a crash must share with the first one.
+pub struct Signature {
+    first: Crash,
+    /// Where the frames that count start. Past zero, they may be anywhere in the other stack.
+    depth: usize,
+}
+
+impl Signature {
+    /// `littered` runs the same compilation on a heap full of garbage.
+    ///
+    /// If that changes a memory fault, the bug reads memory that it does not own, and which callee trips over the
+    /// garbage is chance. Then the calls that lead there count, and not the innermost frames.
+    pub fn new(first: Crash, littered: impl FnOnce() -> Result<Option<Crash>>) -> Result<Self> {
+        if !first.is_memory_fault() {
+            return Ok(Self { first, depth: 0 });
+        }
+        let other = littered()?.filter(Crash::is_memory_fault);
+        if other.as_ref().is_some_and(|other| (other.touched, &other.frames) == (first.touched, &first.frames)) {
+            return Ok(Self { first, depth: 0 });
+        }
+        let is_shared = |depth: &usize| other.as_ref().is_none_or(|other| other.passes_through(first.frames_at(*depth)));
+        let depth = (PINNED_FRAMES..first.pass_depth).find(is_shared).unwrap_or(first.pass_depth);
+        Ok(Self { first, depth })
+    }
+
+    pub fn matches(&self, other: &Crash) -> bool {
+        let pinned = self.first.frames_at(self.depth);
+        let same_place = if self.depth == 0 { other.frames_at(0) == pinned } else { other.passes_through(pinned) };
+        same_place && other.ending == self.first.ending && gist(&other.message) == gist(&self.first.message)
+    }
+
+    pub fn describe(&self, symbols: &mut Symbols) -> String {
+        let what = match self.first.ending {
+            _ if !self.first.message.is_empty() => return self.first.message.clone(),
+            fork::STACK_OVERFLOW => "a stack overflow".to_owned(),
+            Ending::Signal(signal) => signal.to_string(),
+            ending => format!("the compilation {ending}"),
+        };
+        let places = self.first.frames_at(self.depth).iter().map(|&frame| symbols.name(frame)).dedup().join(", called from ");
+        match (places.is_empty(), self.depth) {
+            (true, _) => what,
+            (_, 0) => format!("{what} in {places}"),
+            _ => format!("{what} on stray memory, below {places}"),
+        }
     }
 }
 
@@ -64,9 +122,9 @@ fn gist(message: &str) -> Vec<&str> {
     prose.split_whitespace().filter(|word| !is_specific(word)).chain(opcode).collect()
 }
 
-impl Signature {
+impl Crash {
     /// `None` if the compilation did not crash.
-    pub fn new(ending: Ending, log: &str, stack: &[usize], symbols: &mut Symbols) -> Option<Self> {
+    pub fn new(ending: Ending, log: &str, Remains { touched, stack }: Remains, symbols: &mut Symbols) -> Option<Self> {
         let ending = match ending {
             Ending::Exit(0) | Ending::TimedOut | fork::REFUSED => return None,
             Ending::Exit(status) => Signal::try_from(status - SIGNAL_STATUS).map_or(ending, Ending::Signal),
@@ -76,26 +134,22 @@ impl Signature {
         let handler = stack.iter().position(|&frame| symbols.is_in_libc(frame));
         let reporter = stack.iter().rposition(|&frame| symbols.is_reporter(frame));
         let own = stack.iter().skip(handler.max(reporter).map_or(0, |last| last + 1));
-        let frames = own.copied().filter(|&frame| !symbols.is_in_libc(frame)).take(PINNED_FRAMES).collect();
+        let frames = own.copied().filter(|&frame| !symbols.is_in_libc(frame)).collect_vec();
+        let pass_depth = frames.iter().take_while(|&&frame| !symbols.is_pass_manager(frame)).count().saturating_sub(1);
         let message = log.lines().find(|line| MESSAGE_MARKS.iter().any(|mark| line.contains(mark)));
-        Some(Self { ending, frames, message: message.unwrap_or_default().to_owned() })
+        Some(Self { ending, touched, frames, pass_depth, message: message.unwrap_or_default().to_owned() })
     }
 
-    pub fn describe(&self, symbols: &mut Symbols) -> String {
-        let what = match self.ending {
-            _ if !self.message.is_empty() => return self.message.clone(),
-            fork::STACK_OVERFLOW => "a stack overflow".to_owned(),
-            Ending::Signal(signal) => signal.to_string(),
-            ending => format!("the compilation {ending}"),
-        };
-        let place = |&frame: &usize| {
-            let [file, function] = symbols.locate(frame);
-            let demangled = cpp_demangle::Symbol::new(function.as_str()).ok().and_then(|name| name.demangle().ok());
-            let name = if function.is_empty() { file.rsplit('/').next().unwrap_or(file) } else { function };
-            demangled.unwrap_or(name.to_owned())
-        };
-        let places = self.frames.iter().map(place).dedup().join(", called from ");
-        if places.is_empty() { what } else { format!("{what} in {places}") }
+    fn is_memory_fault(&self) -> bool {
+        matches!(self.ending, Ending::Signal(Signal::SIGSEGV | Signal::SIGBUS))
+    }
+
+    fn frames_at(&self, depth: usize) -> &[usize] {
+        &self.frames[depth..self.frames.len().min(depth + PINNED_FRAMES)]
+    }
+
+    fn passes_through(&self, frames: &[usize]) -> bool {
+        self.frames.windows(frames.len()).any(|own| own == frames)
     }
 }
 
