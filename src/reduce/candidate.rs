@@ -1,6 +1,6 @@
 //! Modules as bytes: the candidates that a test sees, and the best one so far.
 
-use crate::llvm::surgery::{Format, ModuleText};
+use crate::llvm::surgery::{Format, ModuleText, Standalone};
 use crate::llvm::{Context, Module};
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_128;
@@ -51,6 +51,7 @@ impl Candidate {
 /// A candidate that can be copied cheaply. Each copy has its own context, so no edit leaves anything behind.
 pub struct Snapshot {
     pub candidate: Candidate,
+    loaded: Standalone,
     /// Several times faster to read than text.
     bitcode: Vec<u8>,
 }
@@ -58,8 +59,13 @@ pub struct Snapshot {
 impl Snapshot {
     /// Fails if the candidate does not parse.
     pub fn new(candidate: Candidate, format: Format) -> Result<Self> {
-        let bitcode = candidate.read(|module| module.write(Format { bitcode: true, ..format }))?;
-        Ok(Self { candidate, bitcode })
+        let loaded = Standalone::new(|context| context.parse(&candidate.bytes, ""))?;
+        Ok(Self { bitcode: loaded.module().write(Format { bitcode: true, ..format }), candidate, loaded })
+    }
+
+    /// Not to be edited.
+    pub fn module(&self) -> Module {
+        self.loaded.module()
     }
 
     pub fn copy<T>(&self, with: impl FnOnce(Module) -> T) -> T {

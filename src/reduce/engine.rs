@@ -5,14 +5,15 @@ use super::output::Output;
 use super::progress::Progress;
 use super::reductions::{REDUCTIONS, Reduction, Role};
 use super::search::Search;
+use super::subject::Subject;
 use super::test::Runner;
-use crate::llvm::Module;
 use crate::llvm::surgery::Format;
 use anyhow::{Result, bail};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::num::NonZeroUsize;
 use std::ops::Range;
+use std::rc::Rc;
 
 /// What the user can choose about the search.
 pub struct Plan {
@@ -31,36 +32,6 @@ impl Default for Plan {
     }
 }
 
-/// What one search runs over.
-enum Subject {
-    Sites(&'static Reduction),
-    /// Each of these is one site, which applies all of its own.
-    Reductions(Vec<&'static Reduction>),
-}
-
-impl Subject {
-    fn name(&self) -> &'static str {
-        match self {
-            Self::Sites(reduction) => reduction.name,
-            Self::Reductions(_) => "tidying",
-        }
-    }
-
-    fn count(&self, module: Module) -> usize {
-        match self {
-            Self::Sites(reduction) => reduction.count(module),
-            Self::Reductions(reductions) => reductions.len(),
-        }
-    }
-
-    fn apply(&self, module: Module, window: Range<usize>) {
-        match self {
-            Self::Sites(reduction) => _ = reduction.apply(module, &|site| window.contains(&site)),
-            Self::Reductions(all) => all[window].iter().for_each(|reduction| _ = reduction.apply(module, &|_| true)),
-        }
-    }
-}
-
 /// A reduction, and what its last search showed.
 struct Step {
     reduction: &'static Reduction,
@@ -76,7 +47,7 @@ pub struct Engine<'a> {
     runner: Runner<'a>,
     output: Option<&'a Output>,
     progress: &'a Progress,
-    best: Snapshot,
+    best: Rc<Snapshot>,
     verdicts: FxHashMap<u128, bool>,
     /// Every module that has been the best. None becomes it again, so the reduction cannot go in circles.
     visited: FxHashSet<u128>,
@@ -95,7 +66,7 @@ impl<'a> Engine<'a> {
         progress: &'a Progress,
     ) -> Result<Self> {
         let (verdicts, visited) = (FxHashMap::default(), FxHashSet::from_iter([input.hash]));
-        let best = Snapshot::new(input, format)?;
+        let best = Rc::new(Snapshot::new(input, format)?);
         let engine = Self { plan, format, runner, output, progress, best, verdicts, visited, tries: 0 };
         engine.save(Output::update)?;
         Ok(engine)
@@ -109,10 +80,10 @@ impl<'a> Engine<'a> {
     pub fn save(&self, write: fn(&Output, &[u8]) -> Result<()>) -> Result<()> {
         match self.output {
             Some(output) if output.bitcode == self.format.bitcode => write(output, &self.best().bytes),
-            Some(output) => {
-                let format = if output.bitcode { Format::BITCODE } else { Format::TEXT };
-                write(output, &self.best().read(|module| bytes_of(module, format))?)
-            }
+            Some(output) => write(
+                output,
+                &bytes_of(self.best.module(), if output.bitcode { Format::BITCODE } else { Format::TEXT }),
+            ),
             None => Ok(()),
         }
     }
@@ -136,8 +107,7 @@ impl<'a> Engine<'a> {
             for step in &mut steps {
                 // Haste would lose sites for good in the last round.
                 self.run_step(step, hasty && round < self.plan.max_rounds)?;
-                while step.reduction.role != Role::Opening && tidied.replace(self.best().hash) != Some(self.best().hash)
-                {
+                while tidied.replace(self.best().hash) != Some(self.best().hash) {
                     self.tidy(&mut tidy)?;
                 }
             }
@@ -157,7 +127,7 @@ impl<'a> Engine<'a> {
             return Ok(());
         }
         let (hash, Size { bytes, .. }, tries) = (self.best().hash, self.best().size, self.tries);
-        let search = self.search(&mut Subject::Sites(step.reduction), step.needed, hasty)?;
+        let search = self.search(&mut Subject::new(step.reduction, &self.best), step.needed, hasty)?;
         step.needed = search.kept();
         step.bytes_removed_per_try = bytes.saturating_sub(self.best().size.bytes) / (self.tries - tries).max(1);
         step.settled_on = (self.best().hash == hash && !search.hurried()).then_some(hash);
@@ -166,11 +136,8 @@ impl<'a> Engine<'a> {
 
     /// Tries the reductions together. One that the test needs leaves the group, and keeps only its own search.
     fn tidy(&mut self, group: &mut Vec<&'static Reduction>) -> Result<()> {
-        if group.is_empty() {
-            return Ok(());
-        }
-        let with_sites = |module| group.iter().copied().filter(|reduction| reduction.count(module) > 0).collect();
-        let mut subject = Subject::Reductions(self.best.copy(with_sites));
+        let with_sites = group.iter().copied().filter(|reduction| reduction.count(self.best.module()) > 0);
+        let mut subject = Subject::Reductions(with_sites.collect());
         self.search(&mut subject, 0, false)?;
         if let Subject::Reductions(needed) = subject {
             group.retain(|reduction| !needed.iter().any(|other| other.name == reduction.name));
@@ -180,7 +147,7 @@ impl<'a> Engine<'a> {
 
     fn search(&mut self, subject: &mut Subject, expected: usize, hasty: bool) -> Result<Search> {
         let start = self.best().hash;
-        let mut search = Search::new(self.best.copy(|module| subject.count(module)), expected, hasty);
+        let mut search = Search::new(subject.count(&self.best), expected, hasty);
         while search.window().is_some() {
             self.progress.working(subject.name(), self.best().size, self.runner.runs());
             for (window, candidate) in self.test_ahead(subject, search.clone())? {
@@ -222,10 +189,7 @@ impl<'a> Engine<'a> {
     /// `None` if the result is invalid, no gain, or has been the best before.
     fn build(&self, subject: &Subject, window: Range<usize>) -> Result<Option<Candidate>> {
         let build = || {
-            self.best.copy(|module| {
-                subject.apply(module, window);
-                module.verify().map(|()| Candidate::new(module, self.format))
-            })
+            subject.apply(&self.best, window, |module| module.verify().map(|()| Candidate::new(module, self.format)))
         };
         let built = match subject {
             // LLVM's passes may be what crashes or hangs, and may make the module larger.
@@ -251,12 +215,10 @@ impl<'a> Engine<'a> {
     /// Makes a candidate the best, and returns the number of sites that it has.
     fn accept(&mut self, passed: Candidate, subject: &mut Subject, window: Range<usize>) -> Result<Option<usize>> {
         let Some(best) = self.if_valid(Snapshot::new(passed, self.format), subject)? else { return Ok(None) };
-        if let Subject::Reductions(reductions) = subject {
-            reductions.drain(window);
-        }
+        subject.commit(window);
         self.visited.insert(best.candidate.hash);
-        self.best = best;
+        self.best = Rc::new(best);
         self.save(Output::update)?;
-        Ok(Some(self.best.copy(|module| subject.count(module))))
+        Ok(Some(subject.count(&self.best)))
     }
 }

@@ -19,6 +19,7 @@ mod progress;
 pub mod reductions;
 mod search;
 mod sites;
+mod subject;
 mod test;
 
 pub use engine::Plan;

@@ -32,9 +32,14 @@ fn delta(options: &mut Options) -> Result<Pass> {
     })))
 }
 
+/// LLVM splits a pipeline at every `,`, `(` and `)`, even inside options, so `+`, `[` and `]` stand for them here.
+fn pipeline(options: &mut Options, name: &str) -> Result<Option<String>> {
+    let parts: Vec<String> = options.values(name, "PIPELINE")?;
+    Ok((!parts.is_empty()).then(|| parts.join(",").replace('+', ",").replace('[', "(").replace(']', ")")))
+}
+
 fn reduce(options: &mut Options) -> Result<Pass> {
-    let crash: Option<String> = options.value("crash", "PIPELINE")?;
-    let hang: Option<String> = options.value("hang", "PIPELINE")?;
+    let (crash, hang) = (pipeline(options, "crash")?, pipeline(options, "hang")?);
     let own_triple = options.choice(&["crash-codegen"]).map(|_| String::new());
     let triple = options.value("crash-codegen", "TRIPLE")?.or(own_triple);
     let timeout = options.value("timeout", "SECONDS")?;

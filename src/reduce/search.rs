@@ -2,13 +2,16 @@
 //!
 //! Sites before the cursor are needed. A try applies a window of sites at the cursor. If it succeeds they vanish, and
 //! the next window is wider. If it fails, the window is halved down to the first needed site; the half that must hold
-//! it is never tried whole. So `k` needed sites among `n` cost about `k log(n/k)` tries.
+//! it is never tried whole. So `k` needed sites among `n` cost about `k log(n/k)` tries. While the module is large,
+//! each halving also tries to drop all that lies beyond, so that the tries get cheaper too.
 
 use std::ops::Range;
 
 /// A hasty search widens its grain after this many needed windows with no success between them.
 const PATIENCE: usize = 4;
 const GALLOP: usize = 4;
+/// So many sites slow each try down by more than it costs to try them.
+const HEAVY_TAIL: usize = 512;
 
 #[derive(Clone, Debug)]
 pub struct Search {
@@ -23,6 +26,8 @@ pub struct Search {
     mean_gap: usize,
     /// Windows kept since the last success.
     streak: usize,
+    /// Whether a second needed site was found beyond the suspect window.
+    tail_is_needed: bool,
     hasty: bool,
     hurried: bool,
 }
@@ -34,12 +39,27 @@ impl Search {
         let stride = if expected == 0 { count } else { count / (2 * expected) };
         let stride = stride.max(1);
         let mean_gap = if expected == 0 { 0 } else { stride };
-        Self { count, cursor: 0, stride, suspect: None, gap: 0, mean_gap, streak: 0, hasty, hurried: false }
+        Self {
+            count,
+            cursor: 0,
+            stride,
+            suspect: None,
+            gap: 0,
+            mean_gap,
+            streak: 0,
+            tail_is_needed: false,
+            hasty,
+            hurried: false,
+        }
+    }
+
+    fn heavy_tail(&self) -> Option<Range<usize>> {
+        Some(self.cursor + self.suspect?..self.count).filter(|tail| tail.len() >= HEAVY_TAIL && !self.tail_is_needed)
     }
 
     pub fn window(&self) -> Option<Range<usize>> {
         let width = self.suspect.map_or(self.stride, |suspect| suspect / 2);
-        (self.cursor < self.count).then(|| self.cursor..self.count.min(self.cursor + width))
+        self.heavy_tail().or((self.cursor < self.count).then(|| self.cursor..self.count.min(self.cursor + width)))
     }
 
     /// The number of sites that were found to be needed.
@@ -62,17 +82,24 @@ impl Search {
     }
 
     pub fn fail(&mut self) {
-        self.narrow_to(self.width());
+        match self.heavy_tail() {
+            Some(_) => self.tail_is_needed = true,
+            None => self.narrow_to(self.width()),
+        }
     }
 
     /// `count` is the number of sites that the reduced module has.
     pub fn succeed(&mut self, count: usize) {
         let width = self.width();
         let numbers_hold = count + width == self.count;
+        if self.heavy_tail().is_some() && numbers_hold {
+            self.count = count;
+            return;
+        }
         (self.count, self.gap, self.streak) = (count, self.gap + width, 0);
         match self.suspect.take() {
             Some(suspect) if numbers_hold => self.narrow_to(suspect - width),
-            Some(suspect) => self.stride = (suspect - width).div_ceil(2),
+            Some(suspect) => self.stride = suspect.saturating_sub(width).div_ceil(2).max(1),
             None => self.stride = width * GALLOP,
         }
     }
@@ -136,6 +163,19 @@ mod tests {
             let (sites, tries) = run(1024, false, |sites| sites.contains(&needed));
             assert_eq!(sites, [needed]);
             assert!(tries <= 12, "{tries}");
+        }
+    }
+
+    #[test]
+    fn a_large_module_shrinks_wherever_the_needed_site_is() {
+        for needed in [0, 33_333, 99_999] {
+            let work = std::cell::Cell::new(0);
+            let (sites, _) = run(100_000, false, |sites| {
+                work.set(work.get() + sites.len());
+                sites.contains(&needed)
+            });
+            assert_eq!(sites, [needed]);
+            assert!(work.get() < 250_000, "{}", work.get());
         }
     }
 

@@ -10,7 +10,7 @@ pub use code::Dominance;
 pub use module::ModuleText;
 pub use nodes::NamedMetadata;
 pub use parts::Part;
-pub use tools::{BackEnd, Format, abort_on_fatal_error};
+pub use tools::{BackEnd, Format, Standalone, abort_on_fatal_error};
 
 use super::prelude::*;
 

@@ -51,6 +51,24 @@ impl Context {
     }
 }
 
+/// A module together with a context of its own.
+pub struct Standalone {
+    module: OwnedModule<'static>,
+    _context: Context,
+}
+
+impl Standalone {
+    pub fn new(read: impl FnOnce(&Context) -> Result<OwnedModule<'_>>) -> Result<Self> {
+        let context = Context::new();
+        let module = **std::mem::ManuallyDrop::new(read(&context)?);
+        Ok(Self { module: OwnedModule(module, PhantomData), _context: context })
+    }
+
+    pub fn module(&self) -> Module {
+        *self.module
+    }
+}
+
 impl Host {
     /// Runs a pipeline that may name the passes of every loaded plugin, on a module of any context.
     pub fn run_pipeline(self, module: Module, pipeline: &str) -> Result<()> {

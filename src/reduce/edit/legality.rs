@@ -212,14 +212,24 @@ pub struct Anchors {
 
 impl Anchors {
     pub fn new(module: Module) -> Self {
-        let targets = module.aliases().chain(module.ifuncs()).flat_map(|alias| alias.operands());
+        Self::without(module, &FxHashSet::default())
+    }
+
+    /// As if some aliases were gone.
+    pub fn without(module: Module, gone: &FxHashSet<Global>) -> Self {
+        let aliases = module.aliases().chain(module.ifuncs()).filter(|alias| !gone.contains(alias));
+        let targets = aliases.flat_map(|alias| alias.operands());
         let aliased = globals_in(targets, &mut FxHashSet::default()).into_iter().collect();
         Self { aliased, has_call_graph_profile: module.has_flag("CG Profile") }
     }
 
+    pub fn is_aliased(&self, global: Global) -> bool {
+        self.aliased.contains(&global)
+    }
+
     /// Whether it must stay a definition.
     pub fn needs_definition(&self, global: Global) -> bool {
-        is_reserved(global) || self.aliased.contains(&global) || has_recovered_locals(global)
+        is_reserved(global) || self.is_aliased(global) || has_recovered_locals(global)
     }
 
     /// Whether null may take its place.
@@ -238,7 +248,7 @@ impl Anchors {
             }
             _ => true,
         };
-        !self.aliased.contains(&global)
+        !self.is_aliased(global)
             && !(self.has_call_graph_profile && global.is_used_by_metadata())
             && global.uses().all(|slot| takes_null(slot.user, slot.index))
     }

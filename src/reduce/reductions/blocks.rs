@@ -1,6 +1,6 @@
 //! Reductions that remove blocks and edges.
 
-use crate::llvm::{Block, Function, Inst, Module, Opcode};
+use crate::llvm::{Block, Builder, Function, Inst, Module, Opcode};
 use crate::reduce::edit::cfg::{self, Blocks};
 use crate::reduce::edit::{by_function, delete, legality, return_instead, stand_in};
 use crate::reduce::sites::Sites;
@@ -55,6 +55,26 @@ pub fn invokes(module: Module, sites: &mut Sites) {
         sites.offer(invokes),
         |invoke| **invoke,
         |invokes| invokes.into_iter().for_each(cfg::invoke_to_call),
+    );
+}
+
+pub fn invokes_to_handlers(module: Module, sites: &mut Sites) {
+    let own_pad = |invoke: Inst| {
+        let handler = invoke.successors().nth(1).filter(|_| invoke.opcode() == Opcode::Invoke)?;
+        let pad = handler.first_non_phi();
+        let can_go = [invoke, pad].iter().all(|inst| legality::can_detach(inst.value()));
+        (can_go && pad.opcode() == Opcode::LandingPad && handler.predecessors().nth(1).is_none())
+            .then_some((invoke, pad))
+    };
+    edit_terminators(
+        sites.offer(terminators(module).filter_map(own_pad)),
+        |&(invoke, _)| invoke,
+        |chosen| {
+            for (invoke, pad) in chosen {
+                Builder::before(invoke).jump(pad.block());
+                [invoke, pad].into_iter().for_each(delete);
+            }
+        },
     );
 }
 

@@ -55,7 +55,10 @@ pub fn special(module: Module, sites: &mut Sites) {
 }
 
 pub fn aliases(module: Module, sites: &mut Sites) {
-    let chosen = sites.offer(module.aliases().filter(|&alias| !legality::has_picky_use(alias)));
+    dissolve(module, sites.offer(module.aliases().filter(|&alias| !legality::has_picky_use(alias))));
+}
+
+fn dissolve(module: Module, chosen: Vec<Global>) {
     module.remove_from_used_lists(&chosen);
     chosen.into_iter().for_each(|alias| alias.replace_and_erase(alias.operand(0)));
 }
@@ -66,10 +69,21 @@ fn make_declaration(global: Global) {
     global.set_comdat(None);
 }
 
+/// The aliases that are just another name for a function, and that nothing else aliases.
+fn plain_aliases(function: Global, anchors: &Anchors) -> impl Iterator<Item = Global> {
+    let is_plain = |alias: &Global| alias.is_alias() && !anchors.is_aliased(*alias) && !legality::has_picky_use(*alias);
+    function.users().filter_map(Value::as_global).filter(is_plain)
+}
+
 pub fn bodies(module: Module, sites: &mut Sites) {
-    let anchors = Anchors::new(module);
-    let removable = largest_first(module.definitions()).filter(|&function| !anchors.needs_definition(function));
-    sites.offer(removable).into_iter().for_each(make_declaration);
+    // C++ aliases most constructors. An alias needs a body, so it goes with it.
+    let all = Anchors::new(module);
+    let plain: FxHashSet<_> = module.definitions().flat_map(|function| plain_aliases(*function, &all)).collect();
+    let anchors = Anchors::without(module, &plain);
+    let chosen =
+        sites.offer(largest_first(module.definitions()).filter(|&function| !anchors.needs_definition(function)));
+    dissolve(module, chosen.iter().flat_map(|&function| plain_aliases(function, &all)).collect());
+    chosen.into_iter().for_each(make_declaration);
 }
 
 pub fn initializers(module: Module, sites: &mut Sites) {

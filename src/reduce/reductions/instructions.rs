@@ -70,7 +70,7 @@ pub fn to_return(module: Module, sites: &mut Sites) {
     let is_site = |&inst: &Inst| {
         let saves_something =
             inst.next().is_some_and(|next| !next.opcode().is_terminator() || next.successors().len() > 0);
-        is_filling(inst) && legality::is_ordinary(inst.ty()) && !inst.is_swift_error() && saves_something
+        !inst.opcode().is_terminator() && legality::is_ordinary(inst.ty()) && !inst.is_swift_error() && saves_something
     };
     let can_end_early = |&function: &Function| {
         let is_bound = |inst: Inst| !legality::can_detach(inst.value());

@@ -17,12 +17,12 @@ use crate::llvm::surgery::{ModuleText, Part};
 use anyhow::{Context, Result};
 use operands::Simple;
 
-/// When the engine runs a reduction of its own accord.
+/// How the engine uses a reduction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// Runs while the module is still too large to be worth tidying.
-    Opening,
     Search,
+    /// Sites that are applied together share something, so a search keeps applying them to the module it began with.
+    Replayed,
     /// Few failures depend on what it removes, so it is first tried together with the others of its kind.
     Tidy,
     /// Runs LLVM's own passes, so the engine applies it in a fork, and only takes a result with fewer instructions.
@@ -67,14 +67,12 @@ macro_rules! reductions {
 
 /// In the order of the first round: what removes most for each test comes first.
 pub const REDUCTIONS: &[Reduction] = reductions! {
-    "strip-debug-info", Opening, "drop all debug info", metadata::strip_debug_info;
-    "aliases", Opening, "replace an alias by its target", globals::aliases;
-    "ifuncs", Opening, "replace an ifunc by null", globals::ifuncs;
     "function-bodies", Search, "make a function a declaration", globals::bodies;
     "straighten", Search, "put all blocks of a function in one, without their branches", blocks::straighten;
     "blocks-to-args", Search, "delete a block; its values become parameters", isolate::blocks;
     "instructions-to-args", Search, "replace an instruction by a new parameter", instructions::to_arguments;
     "invokes", Search, "make an invoke a call", blocks::invokes;
+    "invokes-unwind", Search, "replace an invoke by a jump to its handler", blocks::invokes_to_handlers;
     "switch-cases", Search, "delete a case of a switch or a target of an indirectbr", blocks::switch_cases;
     "simplify-cfg", Search, "fold a decided branch, join two blocks, or bypass an empty one", simplify_cfg::simplify;
     "instructions-to-return", Search, "return the result of an instruction at once", instructions::to_return;
@@ -93,7 +91,10 @@ pub const REDUCTIONS: &[Reduction] = reductions! {
     "operands-nan", Search, "make an operand NaN", |m, sites| operands::to_constant(m, sites, Simple::Nan);
     "operands-poison", OnRequest, "make an operand poison", |m, sites| operands::to_constant(m, sites, Simple::Poison);
     "operands-skip", Search, "replace an operand by a value that comes before it", operands::skip;
-    "operands-to-args", Search, "make an operand a new parameter", operands::to_arguments;
+    "operands-to-args", Replayed, "make an operand a new parameter", operands::to_arguments;
+    "strip-debug-info", Tidy, "drop all debug info", metadata::strip_debug_info;
+    "aliases", Tidy, "replace an alias by its target", globals::aliases;
+    "ifuncs", Tidy, "replace an ifunc by null", globals::ifuncs;
     "special-globals", Tidy, "delete llvm.used, llvm.global_ctors and the like", globals::special;
     "unreachable-basic-blocks", Tidy, "delete a block that cannot run", blocks::unreachable;
     "global-initializers", Tidy, "make a variable a declaration, or zero", globals::initializers;

@@ -16,8 +16,8 @@ use super::candidate::Candidate;
 use super::progress::Progress;
 use crate::llvm::surgery::Format;
 use anyhow::{Context, Result, bail, ensure};
-use process::{Child, Ending, Supervisor};
 use fork::{Conditions, Remains};
+use process::{Child, Ending, Supervisor};
 use signature::{Crash, Signature, Symbols};
 use std::fs::{self, File};
 use std::io::Write;
@@ -128,12 +128,16 @@ impl<'a> Runner<'a> {
             }
             Test::Crash(compile) => {
                 let conditions = Conditions { littered_heap, cpu_limit: None };
-                Child::new(fork::start(log, create(&files.remains)?, conditions, || compile.run(candidate))?, self.timeout)
+                Child::new(
+                    fork::start(log, create(&files.remains)?, conditions, || compile.run(candidate))?,
+                    self.timeout,
+                )
             }
             // CPU time is not stretched by a busy machine. The clock catches a compiler that waits for ever.
             Test::Hang(compile) => {
                 let limit = self.hang_limit(candidate);
-                let pid = fork::start(log, create(&files.remains)?, Conditions::limited(limit), || compile.run(candidate))?;
+                let pid =
+                    fork::start(log, create(&files.remains)?, Conditions::limited(limit), || compile.run(candidate))?;
                 Child::new(pid, Some(limit * 3))
             }
         };
@@ -155,7 +159,10 @@ impl<'a> Runner<'a> {
     fn is_interesting(&mut self, ending: Ending, files: &Files) -> bool {
         match self.test {
             Test::Script(_) => ending == Ending::Exit(0),
-            Test::Crash(_) => self.crash(ending, files).zip(self.pinned.as_ref()).is_some_and(|(crash, pinned)| pinned.matches(&crash)),
+            Test::Crash(_) => self
+                .crash(ending, files)
+                .zip(self.pinned.as_ref())
+                .is_some_and(|(crash, pinned)| pinned.matches(&crash)),
             Test::Hang(_) => ending == Ending::TimedOut || ending == fork::OUT_OF_TIME,
         }
     }
@@ -176,7 +183,9 @@ impl<'a> Runner<'a> {
         match &self.test {
             Test::Script(_) => {}
             _ if ending == fork::REFUSED => bail!("{}", log.trim_end()),
-            Test::Crash(_) => self.pinned = self.crash(ending, &files).map(|first| self.pin(first, input)).transpose()?,
+            Test::Crash(_) => {
+                self.pinned = self.crash(ending, &files).map(|first| self.pin(first, input)).transpose()?
+            }
             Test::Hang(_) => {}
         }
         if !self.is_interesting(ending, &files) {
@@ -211,7 +220,8 @@ impl<'a> Runner<'a> {
     pub fn in_fork(&self, subject: &Candidate, work: impl FnOnce() -> Result<Vec<u8>>) -> Result<Option<Vec<u8>>> {
         let files = self.files("draft");
         let save = || Ok(fs::write(&files.candidate, work()?)?);
-        let pid = fork::start(create(&files.log)?, create(&files.remains)?, Conditions::limited(ample_time(subject)), save)?;
+        let pid =
+            fork::start(create(&files.log)?, create(&files.remains)?, Conditions::limited(ample_time(subject)), save)?;
         let ending = self.supervisor.finish(Child::new(pid, None))?;
         Ok(fs::read(&files.candidate).ok().filter(|_| ending == Ending::Exit(0)))
     }

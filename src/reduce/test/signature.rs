@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 /// The place that failed, and its caller, since the place may be a small function that everyone uses.
 const PINNED_FRAMES: usize = 2;
 const MESSAGE_MARKS: &[&str] = &["LLVM ERROR", "Assertion", "UNREACHABLE", "error:", "panicked"];
+const FLAGS: &str = "nsw nuw exact disjoint nneg nnan ninf nsz arcp contract afn reassoc nofpexcept tail";
 /// Parts of the names of the functions through which every failure of a kind passes.
 const REPORTERS: &[&str] = &["report_fatal_error", "reportFatal", "llvm_unreachable", "LLVMContext8diagnose"];
 
@@ -28,7 +29,8 @@ impl Symbols {
         let [file, function] = self.locate(frame);
         let options = DemangleOptions::new().no_params().no_return_type();
         let demangled = Symbol::new(function.as_str()).ok().and_then(|name| name.demangle_with_options(&options).ok());
-        demangled.unwrap_or(if function.is_empty() { file.rsplit('/').next().unwrap_or(file) } else { function }.to_owned())
+        demangled
+            .unwrap_or(if function.is_empty() { file.rsplit('/').next().unwrap_or(file) } else { function }.to_owned())
     }
 
     fn is_in_libc(&mut self, frame: usize) -> bool {
@@ -36,7 +38,9 @@ impl Symbols {
     }
 
     fn is_pass_manager(&mut self, frame: usize) -> bool {
-        ["_ZN4llvm11PassManager", "_ZN4llvm13FPPassManager"].iter().any(|start| self.locate(frame)[1].starts_with(start))
+        ["_ZN4llvm11PassManager", "_ZN4llvm13FPPassManager"]
+            .iter()
+            .any(|start| self.locate(frame)[1].starts_with(start))
     }
 
     fn is_reporter(&mut self, frame: usize) -> bool {
@@ -75,7 +79,8 @@ impl Signature {
         if other.as_ref().is_some_and(|other| (other.touched, &other.frames) == (first.touched, &first.frames)) {
             return Ok(Self { first, depth: 0 });
         }
-        let is_shared = |depth: &usize| other.as_ref().is_none_or(|other| other.passes_through(first.frames_at(*depth)));
+        let is_shared =
+            |depth: &usize| other.as_ref().is_none_or(|other| other.passes_through(first.frames_at(*depth)));
         let depth = (PINNED_FRAMES..first.pass_depth).find(is_shared).unwrap_or(first.pass_depth);
         Ok(Self { first, depth })
     }
@@ -93,7 +98,8 @@ impl Signature {
             Ending::Signal(signal) => signal.to_string(),
             ending => format!("the compilation {ending}"),
         };
-        let places = self.first.frames_at(self.depth).iter().map(|&frame| symbols.name(frame)).dedup().join(", called from ");
+        let places =
+            self.first.frames_at(self.depth).iter().map(|&frame| symbols.name(frame)).dedup().join(", called from ");
         match (places.is_empty(), self.depth) {
             (true, _) => what,
             (_, 0) => format!("{what} in {places}"),
@@ -114,12 +120,8 @@ fn gist(message: &str) -> Vec<&str> {
     // An error about a function spells out its name and type before the cause.
     let prose =
         prose.split_once("in function ").and_then(|(_, rest)| rest.split_once("): ")).map_or(prose, |(_, cause)| cause);
-    let is_flag = |word: &&str| {
-        ["nsw", "nuw", "exact", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc", "nofpexcept", "tail"]
-            .contains(word)
-    };
-    let opcode = instruction.split([' ', '<', ',']).find(|word| !is_flag(word));
-    prose.split_whitespace().filter(|word| !is_specific(word)).chain(opcode).collect()
+    let opcode = instruction.split([' ', '<', ',']).find(|word| !FLAGS.split(' ').any(|flag| flag == *word));
+    prose.split_whitespace().filter(|word| !is_specific(word) || word.contains("llvm.")).chain(opcode).collect()
 }
 
 impl Crash {
@@ -184,6 +186,7 @@ mod tests {
         let select = |node| format!("LLVM ERROR: Cannot select: t7: {node} t2");
         assert_ne!(gist(&select("f32 = fsin")), gist(&select("f32 = fcos")));
         assert_ne!(gist(&select("f32 = fsin")), gist(&select("f64 = fsin")));
+        assert_ne!(gist("Cannot select: intrinsic %llvm.a"), gist("Cannot select: intrinsic %llvm.b"));
         assert_ne!(gist("LLVM ERROR: too wide"), gist("LLVM ERROR: too deep"));
     }
 }

@@ -59,7 +59,8 @@ fn beside_llvm_reduce(product: &Product, options: &Options) -> Result<()> {
     let mut scripted = Table::new("Reducing with the same script: tests, CPU; instructions, bytes", header);
     let header = ["Job", "Option", "llvm-reduce", "Whittle", "CPU ratio", "Their result", "Our result"];
     let mut built_in = Table::new("Reducing with the built-in tests", header);
-    let is_chosen = |job: &&Job| job.program().map_or(options.programs.is_empty(), |own| options.programs().contains(&own));
+    let is_chosen =
+        |job: &&Job| job.program().map_or(options.programs.is_empty(), |own| options.programs().contains(&own));
     let jobs = Vec::from_iter(JOBS.iter().filter(is_chosen));
     let (bar, mut ratios) = (report::progress("Reducing", jobs.len()), Vec::new());
     for job in jobs {
@@ -96,8 +97,13 @@ fn beside_llvm_reduce(product: &Product, options: &Options) -> Result<()> {
 
 /// The test keeps the line that defines one value or block in the middle of the module.
 fn hard_shapes(product: &Product) -> Result<()> {
-    let shapes =
-        [("chain", "%v", 15_000), ("stores", "%at", 8_000), ("blocks", "%c", 10_000), ("switch", "b", 10_000), ("functions", "@f.", 2_000)];
+    let shapes = [
+        ("chain", "%v", 15_000),
+        ("stores", "%at", 8_000),
+        ("blocks", "%c", 10_000),
+        ("switch", "b", 10_000),
+        ("functions", "@f.", 2_000),
+    ];
     let generator = product.checker("normalize")?;
     let mut table = Table::new("Reducing hard shapes", ["Shape", "Size", "CPU", "Ten times the size", "Ratio", "Peak"]);
     for (shape, prefix, size) in shapes {

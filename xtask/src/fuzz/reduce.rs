@@ -26,7 +26,11 @@ pub fn run(options: &Options) -> Result<()> {
         stress.arg(format!("-seed={}", seed as u32)).args(["-size=200", "-o"]).arg(&random_module).run()?;
         let mut check = Command::new(&checker);
         check.args(["--subsets=1", "--chained=200", "--seed", &seed.to_string(), "--keep"]).arg(&findings);
-        check.arg(&random_module).args(&samples).run().with_context(|| format!("inputs are in {}", findings.display()))?;
+        check
+            .arg(&random_module)
+            .args(&samples)
+            .run()
+            .with_context(|| format!("inputs are in {}", findings.display()))?;
         rounds += 1;
     }
     println!("reduce: no finding in {rounds} seeds");

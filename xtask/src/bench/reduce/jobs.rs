@@ -65,7 +65,8 @@ pub const JOBS: &[Job] = &[
     Job {
         name: "db_impl.cc, exceptions: MSP430 crashes",
         source: Source::File(Program::Leveldb, "db-db_impl.cc.bc"),
-        test: r#"llc -mtriple=msp430 "$1" -o /dev/null; test $? -gt 128"#,
+        // A second crash lies nearby. The script tells them apart by the stack, as the built-in test does.
+        test: r#"llc -mtriple=msp430 "$1" -o /dev/null 2>&1 | grep -m1 LiveVariables | grep -q runOnBlock"#,
         built_in: Some("--crash-codegen=msp430"),
     },
     Job {
@@ -106,7 +107,8 @@ impl Job {
             }
             Source::Debug(name) => {
                 let lua = build(Program::Lua)?;
-                let compile = |dir: &Path| lua.compile_files(dir, "bc", |clang| clang.args(["-emit-llvm", "-g"])).map(drop);
+                let compile =
+                    |dir: &Path| lua.compile_files(dir, "bc", |clang| clang.args(["-emit-llvm", "-g"])).map(drop);
                 tool.arg(cache::artifact(&format!("bitcode/{lua}-g"), &lua, compile)?.join(name))
             }
             Source::Rust(pattern) => tool.args(["-S", "--rfunc", pattern]).arg(build(Program::Rust)?.module()?),
