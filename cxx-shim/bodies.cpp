@@ -1,6 +1,7 @@
 // Control flow, profiles and debug info of whole function bodies.
 #include "support.h"
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SmallString.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
@@ -47,6 +48,8 @@ WhittleHeat WhittleGetProfiledHeat(WhittleHost *Host, LLVMValueRef Ref) {
   if (!F.getEntryCount())
     return WhittleHeatUnknown;
   ProfileSummaryInfo Summary(*F.getParent());
+  // A module pass may have changed F since its analyses were made.
+  WhittleForgetAnalyses(Host, Ref);
   BlockFrequencyInfo &Frequencies = Host->Analyses.getResult<BlockFrequencyAnalysis>(F);
   if (Summary.isFunctionHotInCallGraph(&F, Frequencies))
     return WhittleHeatHot;

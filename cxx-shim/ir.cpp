@@ -172,6 +172,12 @@ void WhittleGetMetadataKindName(LLVMContextRef Context, unsigned Kind, WhittleSi
   write(Name, Names[Kind]);
 }
 
+bool WhittleHasMetadata(LLVMValueRef Inst, const unsigned *Kinds, size_t Count) {
+  SmallVector<std::pair<unsigned, MDNode *>, 8> Attached;
+  unwrap<Instruction>(Inst)->getAllMetadataOtherThanDebugLoc(Attached);
+  return any_of(Attached, [&](const auto &Entry) { return is_contained(ArrayRef(Kinds, Count), Entry.first); });
+}
+
 void WhittleSetMetadata(LLVMValueRef Holder, unsigned Kind, LLVMMetadataRef Ref) {
   auto *Node = cast_or_null<MDNode>(unwrap(Ref));
   if (auto *I = dyn_cast<Instruction>(unwrap(Holder)))

@@ -49,6 +49,8 @@ WhittleText WhittleGetAttributeName(LLVMAttributeRef Attribute);
 void WhittlePrintAttribute(LLVMAttributeRef Attribute, WhittleSink Text);
 const void *WhittleGetAttributeListId(LLVMValueRef FunctionOrCall);
 void WhittleGetMetadataKindName(LLVMContextRef Context, unsigned Kind, WhittleSink Name);
+/* Whether an instruction has an attachment of any of these kinds. */
+bool WhittleHasMetadata(LLVMValueRef Inst, const unsigned *Kinds, size_t Count);
 void WhittleSetMetadata(LLVMValueRef Holder, unsigned Kind, LLVMMetadataRef Node);
 
 /* Parses and verifies. The C API's parser aborts on an invalid module that has debug info. */

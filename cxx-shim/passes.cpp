@@ -4,7 +4,9 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Signals.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -157,7 +159,10 @@ bool WhittleRunPipeline(LLVMModuleRef Ref, WhittleText Pipeline, void (*Register
   if (const Target *Known = TargetRegistry::lookupTarget(M.getTargetTriple(), Unknown))
     Machine.reset(Known->createTargetMachine(M.getTargetTriple(), "", "", {}, std::nullopt));
 
-  PassBuilder Builder(Machine.get());
+  PassInstrumentationCallbacks Instrumentation;
+  OptNoneInstrumentation SkipOptNone(/*DebugLogging=*/false);
+  SkipOptNone.registerCallbacks(Instrumentation);
+  PassBuilder Builder(Machine.get(), {}, std::nullopt, &Instrumentation);
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
@@ -203,4 +208,11 @@ void WhittleEmitRemark(const char *Pass, bool Applied, WhittleText Name, LLVMVal
     At->getContext().diagnose(OptimizationRemarkMissed(Pass, view(Name), At) << view(Message));
 }
 
-void WhittleFail(WhittleText Message) { report_fatal_error(view(Message), /*gen_crash_diag=*/false); }
+void WhittleFail(WhittleText Message, bool IsBug) {
+  if (IsBug)
+    report_fatal_error(view(Message), /*gen_crash_diag=*/false);
+  errs() << ("error: " + view(Message) + "\n").str();
+  // Removes unfinished output. Destructors must not run, since other threads may be compiling.
+  sys::RunInterruptHandlers();
+  std::_Exit(1);
+}

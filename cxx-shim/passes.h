@@ -49,4 +49,5 @@ void WhittleForgetAnalyses(WhittleHost *Host, LLVMValueRef F);
 
 bool WhittleWantsRemarks(LLVMContextRef Context, const char *Pass);
 void WhittleEmitRemark(const char *Pass, bool Applied, WhittleText Name, LLVMValueRef Inst, WhittleText Message);
-void WhittleFail(WhittleText Message) __attribute__((noreturn));
+/* Ends the host. For a bug, it does so as for one of its own, with a stack trace where it prints one. */
+void WhittleFail(WhittleText Message, bool IsBug) __attribute__((noreturn));

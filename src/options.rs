@@ -66,6 +66,13 @@ impl<'a> Options<'a> {
         Ok(self.values(name, placeholder)?.pop())
     }
 
+    /// The options in each `name<...>`, joined; `None` if `no-name` is given.
+    pub fn stage(&mut self, name: &str) -> Option<String> {
+        self.valid.push(format!("{name}<...>, no-{name}"));
+        let is_off = !self.take(|item| (item.strip_prefix("no-") == Some(name)).then_some(())).is_empty();
+        Some(self.take(|item| options_of(item, name)).join(";")).filter(|_| !is_off)
+    }
+
     /// The last of the bare words in `names`.
     pub fn choice(&mut self, names: &[&str]) -> Option<&'a str> {
         self.valid.extend(names.iter().map(|name| name.to_string()));

@@ -33,6 +33,11 @@ pub enum Point {
     FullLtoLast,
 }
 
+impl Point {
+    pub const OF_PLAIN_COMPILATION: [Point; 3] =
+        [Point::ScalarOptimizerLate, Point::VectorizerStart, Point::OptimizerLast(Phase::Compile)];
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     /// The module goes straight to the back end.

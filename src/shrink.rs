@@ -1,13 +1,14 @@
 //! `whittle-shrink`: the size pipeline.
 
-use crate::pass::{PassInfo, Phase, Point};
-use crate::share::session::{Session, size_pass};
+use crate::options::Options;
+use crate::pass::{Pass, PassInfo, Phase, Point};
+use crate::share::session::{Settings, Stage, size_pass};
 use crate::{merge, outline};
 use anyhow::Result;
 
 pub const PASS: PassInfo = PassInfo {
     name: "whittle-shrink",
-    build: |options| size_pass(options, true, shrink),
+    build,
     required: false,
     // It runs once, in the last pipeline before the back end.
     automatic: |point| match point {
@@ -18,7 +19,17 @@ pub const PASS: PassInfo = PassInfo {
     },
 };
 
-fn shrink(session: &mut Session) -> Result<()> {
-    merge::merge(session)?;
-    outline::outline(session)
+/// Whole functions come first, since outlining from two near-copies would hide that they are.
+pub const STAGES: [&str; 2] = [merge::PASS.name, outline::PASS.name];
+
+fn build(options: &mut Options) -> Result<Pass> {
+    let common = Settings::PLAIN.with_icf().read(options)?;
+    let mut stages: Vec<Stage> = Vec::new();
+    for (name, work) in STAGES.into_iter().zip([merge::merge, outline::outline]) {
+        let Some(text) = options.stage(name) else { continue };
+        let mut own = Options::new(&text);
+        stages.push((common.read(&mut own)?, work));
+        own.finish()?;
+    }
+    Ok(size_pass(stages))
 }

@@ -53,7 +53,13 @@ impl Attribute {
 
     /// The keyword or string key; empty if it is not UTF-8.
     pub fn name(&self) -> &str {
-        std::str::from_utf8(unsafe { WhittleGetAttributeName(self.0).bytes() }).unwrap_or_default()
+        let bytes = unsafe { WhittleGetAttributeName(self.0).bytes() };
+        // Keywords are ASCII.
+        if self.is_string() {
+            std::str::from_utf8(bytes).unwrap_or_default()
+        } else {
+            unsafe { std::str::from_utf8_unchecked(bytes) }
+        }
     }
 
     pub fn is_string(self) -> bool {

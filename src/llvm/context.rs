@@ -3,6 +3,7 @@
 use super::prelude::*;
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use once_cell::sync::OnceCell;
+use std::io::Read;
 use std::marker::PhantomData;
 use std::path::Path;
 
@@ -10,6 +11,18 @@ use std::path::Path;
 pub fn initialize_targets() {
     static DONE: OnceCell<()> = OnceCell::new();
     DONE.get_or_init(|| unsafe { WhittleInitializeTargets() });
+}
+
+/// The bytes of a file that should hold a module. `-` is standard input.
+pub fn read_input(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let outcome = match path.to_str() {
+        Some("-") => std::io::stdin().read_to_end(&mut bytes),
+        _ => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
+    };
+    outcome.with_context(|| path.display().to_string())?;
+    ensure!(!bytes.is_empty(), "{}: the file is empty; check the command that wrote it", path.display());
+    Ok(bytes)
 }
 
 pub struct Context(pub(super) LLVMContextRef);
@@ -27,19 +40,9 @@ impl Context {
         Self(unsafe { LLVMContextCreate() })
     }
 
-    /// Reads and verifies a file of text or bitcode. `-` is standard input.
+    /// Reads and verifies a file of text or bitcode.
     pub fn read(&self, path: &Path) -> Result<OwnedModule<'_>> {
-        let name = path.display().to_string();
-        let bytes = match path.to_str() {
-            Some("-") => {
-                let mut bytes = Vec::new();
-                std::io::Read::read_to_end(&mut std::io::stdin(), &mut bytes).map(|_| bytes)
-            }
-            _ => std::fs::read(path),
-        };
-        let bytes = bytes.with_context(|| name.clone())?;
-        ensure!(!bytes.is_empty(), "{name}: the file is empty; check the command that wrote it");
-        self.parse(&bytes, &name)
+        self.parse(&read_input(path)?, &path.display().to_string())
     }
 
     /// Parses and verifies text or bitcode. Each error starts with `name`.

@@ -32,7 +32,8 @@ impl Function {
     /// An intrinsic's name without its type suffixes, such as `llvm.abs`.
     pub fn intrinsic(self) -> Option<&'static str> {
         let id = unsafe { LLVMGetIntrinsicID(self.raw()) };
-        (id != 0).then(|| std::str::from_utf8(unsafe { WhittleGetIntrinsicName(id).bytes() }).unwrap_or_default())
+        // The names in LLVM's table are ASCII.
+        (id != 0).then(|| unsafe { std::str::from_utf8_unchecked(WhittleGetIntrinsicName(id).bytes()) })
     }
 
     pub fn convention(self) -> u32 {

@@ -7,6 +7,7 @@ pub struct Metadata(pub(super) LLVMMetadataRef);
 
 /// Numbered by the context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
 pub struct MetadataKind(pub(super) u32);
 
 impl Metadata {
@@ -23,6 +24,12 @@ impl Module {
 
     pub fn metadata_kind_name(self, kind: MetadataKind) -> String {
         collect_text(|sink| unsafe { WhittleGetMetadataKindName(self.context(), kind.0, sink) })
+    }
+}
+
+impl Inst {
+    pub fn has_metadata_of(self, kinds: &[MetadataKind]) -> bool {
+        unsafe { WhittleHasMetadata(self.raw(), kinds.as_ptr().cast(), kinds.len()) }
     }
 }
 

@@ -67,7 +67,7 @@ pub use body::{BlockFacts, Heat};
 pub use builder::Builder;
 pub use call::{Bundle, Call, InlineAsm, TailKind};
 pub use constant::Constant;
-pub use context::{Context, OwnedModule, initialize_targets};
+pub use context::{Context, OwnedModule, initialize_targets, read_input};
 pub use function::{Argument, Function};
 pub use global::{Comdat, Global, Linkage, UnnamedAddress, Visibility};
 pub use host::{Host, Remarks};

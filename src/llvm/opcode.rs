@@ -9,10 +9,12 @@ macro_rules! opcodes {
 
         impl Opcode {
             pub(super) fn from_raw(raw: u32) -> Self {
-                match raw {
-                    $(_ if raw == LLVMOpcode::$c as u32 => Self::$variant,)+
-                    _ => Self::Unknown,
-                }
+                const BY_NUMBER: [Opcode; 128] = {
+                    let mut table = [Opcode::Unknown; 128];
+                    $(table[LLVMOpcode::$c as usize] = Opcode::$variant;)+
+                    table
+                };
+                BY_NUMBER.get(raw as usize).copied().unwrap_or(Self::Unknown)
             }
 
             pub(super) fn raw(self) -> LLVMOpcode {

@@ -29,7 +29,7 @@ struct Aligner<'a> {
 /// The columns of `family` with `member` added as its next member.
 pub fn align(prices: &Prices, family: &Family, member: &Member) -> Vec<Column> {
     let (columns, model) = (&family.columns[..], prices.model);
-    let gap = (model[Term::Compare] + model[Term::Branch] + model[Term::Immediate]) * knob("gap", 1.0);
+    let gap = (model[Term::Compare] + model[Term::Branch] + model[Term::Immediate]) * knob!("gap", 1.0);
     let mut aligner = Aligner { prices, columns, member, gap, pairs: Vec::with_capacity(member.nodes.len()) };
     let symbol = |pos: Pos| prices.stream[pos].symbol;
     if columns.iter().map(|column| symbol(column.nodes[0])).eq(member.nodes.iter().map(|&pos| symbol(pos))) {
@@ -102,8 +102,8 @@ impl Aligner<'_> {
             appearance(prices, their_info, a.source) != appearance(prices, self.member.info, b.source)
         });
         let penalty = |(a, b): (&Operand, &Operand)| match a.source.is_constant() || b.source.is_constant() {
-            true => knob("dconst", 0.7) * self.gap + prices.passing_bytes(b.source, own),
-            false => knob("dvar", 0.4) * self.gap,
+            true => knob!("dconst", 0.7) * self.gap + prices.passing_bytes(b.source, own),
+            false => knob!("dvar", 0.4) * self.gap,
         };
         bytes - differing.map(penalty).sum::<f32>()
     }

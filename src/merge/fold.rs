@@ -2,15 +2,15 @@
 
 use super::forward::make_thunk;
 use super::identity::*;
-use crate::llvm::{Function, Linkage, Place, Remarks, Value};
+use crate::llvm::{Function, Linkage, Opcode, Place, Remarks, Value};
 use crate::share::cost::{Prices, Term};
-use crate::share::legality::{Mobility, hint, is_forwardable};
+use crate::share::legality::{Mobility, is_forwardable};
 use crate::share::operation::{Operations, describe_attributes, weaken_attributes};
 use crate::share::session::Session;
 use crate::share::stream::{FunctionInfo, Role, Source, Stream};
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 /// Where the linker may fold the functions for nothing, thunks must save this many times their own size.
 const THUNK_RETURN: f32 = 8.0;
@@ -46,16 +46,15 @@ fn description(stream: &Stream, info: &FunctionInfo) -> Vec<u64> {
 }
 
 /// The functions that have a like-sized other, which is far quicker to tell than equality.
-fn possible_twins(session: &Session) -> Vec<Function> {
+fn possible_twins(functions: Vec<Function>) -> Vec<Function> {
     let outline = |function: &Function| {
-        let effects = function.insts().filter(|&inst| inst.ty().is_void() && hint(inst).is_none());
-        (function.value_type(), effects.count())
+        let stores = function.insts().filter(|inst| inst.opcode() == Opcode::Store);
+        (function.value_type(), function.blocks().count(), stores.count())
     };
     let is_plain = |function: &Function| {
         !function.has_prefix_or_prologue_data() && !function.blocks().any(|block| block.has_address_taken())
     };
-    let functions =
-        session.functions().into_iter().filter(is_plain).map(|function| (outline(&function), function)).collect_vec();
+    let functions = functions.into_iter().filter(is_plain).map(|function| (outline(&function), function)).collect_vec();
     let counts = functions.iter().map(|(outline, _)| *outline).counts();
     functions.into_iter().filter(|(outline, _)| counts[outline] > 1).map(|(_, function)| function).collect()
 }
@@ -72,23 +71,28 @@ fn is_exact(function: Function) -> bool {
     is_own && is_settled(function) && function.comdat().is_none()
 }
 
-/// Returns whether anything folded. Equal functions that stay are left to the linker, if it folds.
-pub fn fold(session: &mut Session, remarks: Remarks) -> bool {
-    let stream = Stream::of(&possible_twins(session));
+/// Folds those of `functions` that are equal, and returns the survivors' callers, which may be equal now.
+/// Equal functions that stay are left to the linker, if it folds.
+pub fn fold(session: &mut Session, functions: Vec<Function>, remarks: Remarks) -> FxHashSet<Function> {
+    let stream = Stream::of(&possible_twins(functions));
     let mut classes: IndexMap<Vec<u64>, Vec<&FunctionInfo>, FxBuildHasher> = IndexMap::default();
     for info in &stream.functions {
         classes.entry(description(&stream, info)).or_default().push(info);
     }
     let model = session.model.clone();
     let prices = Prices::new(&stream, &model);
-    let before = session.rewrites();
-    for class in classes.into_values().filter(|class| class.len() > 1) {
-        fold_class(session, &prices, &class, remarks);
-    }
-    session.rewrites() > before
+    let classes = classes.into_values().filter(|class| class.len() > 1);
+    let survivors = classes.filter_map(|class| fold_class(session, &prices, &class, remarks)).collect_vec();
+    survivors
+        .iter()
+        .flat_map(|survivor| survivor.users())
+        .filter_map(Value::as_inst)
+        .map(|user| user.function())
+        .collect()
 }
 
-fn fold_class(session: &mut Session, prices: &Prices, class: &[&FunctionInfo], remarks: Remarks) {
+/// Returns the survivor, if anything folded into it.
+fn fold_class(session: &mut Session, prices: &Prices, class: &[&FunctionInfo], remarks: Remarks) -> Option<Function> {
     let (stream, settings) = (prices.stream, session.settings);
     let trusts_linker = settings.cost && settings.icf;
     // A comdat function that becomes local no longer folds with its copies in other files.
@@ -97,7 +101,8 @@ fn fold_class(session: &mut Session, prices: &Prices, class: &[&FunctionInfo], r
     let Some(&survivor) =
         class.iter().filter(|info| is_exact(info.function) || may_localize(info.function)).min_by_key(rank)
     else {
-        return class.iter().filter(|_| trusts_linker).for_each(|info| session.leave_alone(info.function));
+        class.iter().filter(|_| trusts_linker).for_each(|info| session.leave_alone(info.function));
+        return None;
     };
     let kept = survivor.function;
     let bytes = prices.bytes(survivor.nodes.clone());
@@ -110,6 +115,7 @@ fn fold_class(session: &mut Session, prices: &Prices, class: &[&FunctionInfo], r
         && is_forwardable(kept)
         && survivor.nodes.clone().all(|pos| stream[pos].mobility != Mobility::Pinned);
 
+    let mut has_folded = false;
     for info in class.iter().filter(|info| info.function != kept) {
         let twin = info.function;
         // Mach-O ties each symbol to its own piece of code.
@@ -122,8 +128,9 @@ fn fold_class(session: &mut Session, prices: &Prices, class: &[&FunctionInfo], r
             continue;
         }
         if !session.begin_rewrite() {
-            return;
+            break;
         }
+        has_folded = true;
         remarks.applied("Folded", twin.entry().first_non_phi(), || {
             format!("{} is equal to {}, and folds into it", twin.name(), kept.name())
         });
@@ -137,8 +144,10 @@ fn fold_class(session: &mut Session, prices: &Prices, class: &[&FunctionInfo], r
             twin.replace_with_alias(kept);
         } else {
             forward(twin, kept);
+            session.leave_alone(twin);
         }
     }
+    has_folded.then_some(kept)
 }
 
 /// Makes the survivor promise no more than `twin` does.

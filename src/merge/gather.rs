@@ -27,18 +27,11 @@ struct Gatherer<'a> {
     effort: usize,
 }
 
-/// Only pairs with a member that `is_fresh` are tried.
-pub fn gather<'a>(
-    prices: &'a Prices<'a>,
-    members: &'a [Member<'a>],
-    cost: bool,
-    is_fresh: impl Fn(&Member) -> bool,
-) -> Vec<Gathered<'a>> {
+pub fn gather<'a>(prices: &'a Prices<'a>, members: &'a [Member<'a>], cost: bool) -> Vec<Gathered<'a>> {
     let effort = EFFORT * members.iter().map(|member| member.nodes.len()).sum::<usize>();
     let mut gatherer =
         Gatherer { prices, members, cost, families: Vec::new(), family_of: vec![None; members.len()], effort };
-    let mut pairs = likely_pairs(prices.stream, members);
-    pairs.retain(|&(a, b)| is_fresh(&members[a]) || is_fresh(&members[b]));
+    let pairs = likely_pairs(prices.stream, members);
     let mut queue: BinaryHeap<_> =
         pairs.into_iter().filter_map(|(a, b)| Some((gatherer.try_pair(a, b)?.0, Reverse((a, b))))).collect();
     while let Some((expected, Reverse((a, b)))) = queue.pop() {
@@ -99,12 +92,12 @@ impl<'a> Gatherer<'a> {
         // The body's own overhead is paid once, so a pair of one shape may start a family that pays only later.
         let overhead = self.prices.model[Term::Function];
         let credit = if family.members.len() == 1 && matched == grown.columns.len() {
-            overhead * knob("credit", 1.0) + (1.0 - member.weight) * member.bytes
+            overhead * knob!("credit", 1.0) + (1.0 - member.weight) * member.bytes
         } else {
             0.0
         };
         let share = (new_saving - saving + credit) / (member.bytes + overhead);
-        (share > knob("share", 0.1))
+        (share > knob!("share", 0.1))
             .then_some(((1000.0 * share) as i32, Gathered { family: grown, saving: new_saving }))
     }
 }

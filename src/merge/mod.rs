@@ -21,8 +21,8 @@ mod variables;
 
 use crate::llvm::{Function, Remarks, Value};
 use crate::pass::{PassInfo, working_on};
-use crate::share::cost::{Prices, Term, knob};
-use crate::share::session::{Session, size_pass};
+use crate::share::cost::{Prices, Term};
+use crate::share::session::{Session, Settings, size_pass};
 use crate::share::stream::Stream;
 use anyhow::Result;
 use itertools::Itertools;
@@ -33,27 +33,28 @@ use rustc_hash::FxHashSet;
 
 pub const PASS: PassInfo = PassInfo {
     name: "whittle-merge",
-    build: |options| size_pass(options, false, merge),
+    build: |options| Ok(size_pass(vec![(Settings::PLAIN.read(options)?, merge)])),
     required: false,
     automatic: |_| None,
 };
 
 const ROUNDS: usize = 3;
-const FOLD_ROUNDS: usize = 4;
+const FOLD_ROUNDS: usize = 8;
 
 pub fn merge(session: &mut Session) -> Result<()> {
     let remarks = Remarks::new(c"whittle-merge", session.module);
-    // The functions that a round changed or put off. In the first round, all are.
-    let mut fresh: Option<FxHashSet<Function>> = None;
-    let mut thunks = FxHashSet::default();
-    let rounds = knob("mrounds", ROUNDS as f32) as usize;
-    for round in 1..=rounds {
-        (0..FOLD_ROUNDS).take_while(|_| fold::fold(session, remarks)).for_each(drop);
-        let changed = merge_families(session, remarks, fresh.as_ref(), &mut thunks, round < rounds)?;
-        if changed.is_empty() {
-            break;
+    let among = |session: &Session, set: &FxHashSet<Function>| {
+        session.functions().into_iter().filter(|function| set.contains(function)).collect_vec()
+    };
+    // The functions that the round before changed or put off.
+    let mut fresh: FxHashSet<Function> = session.functions().into_iter().collect();
+    for round in 1..=ROUNDS {
+        let mut unfolded = fresh.clone();
+        for _ in 0..FOLD_ROUNDS {
+            unfolded = fold::fold(session, among(session, &unfolded), remarks);
+            fresh.extend(&unfolded);
         }
-        fresh = Some(changed);
+        fresh = merge_families(session, among(session, &fresh), remarks, round < ROUNDS)?;
     }
     Ok(())
 }
@@ -67,22 +68,20 @@ fn awaits(stream: &Stream, plan: &Plan, merging: &FxHashSet<Value>) -> bool {
     lifted.chain(selected).any(|source| merging.contains(&stream.value(source)))
 }
 
+/// Returns the functions that it changed or put off.
 fn merge_families(
     session: &mut Session,
+    mut functions: Vec<Function>,
     remarks: Remarks,
-    fresh: Option<&FxHashSet<Function>>,
-    thunks: &mut FxHashSet<Function>,
     may_wait: bool,
 ) -> Result<FxHashSet<Function>> {
     let (cost, model) = (session.settings.cost, session.model.clone());
-    let mut functions = session.functions();
-    functions.retain(|function| !thunks.contains(function) && (cost || !session.is_new(*function)));
+    functions.retain(|function| cost || !session.is_new(*function));
     let stream = Stream::of(&functions);
     let prices = Prices::new(&stream, &model);
     let members = stream.functions.iter().filter_map(|info| Member::new(&prices, info, session.weight(info.function)));
     let members = members.filter(|member| !cost || member.bytes > 2.0 * model[Term::Call]).collect_vec();
-    let families =
-        gather::gather(&prices, &members, cost, |member| fresh.is_none_or(|fresh| fresh.contains(&member.function())));
+    let families = gather::gather(&prices, &members, cost);
     let merging: FxHashSet<Value> =
         families.iter().flat_map(|gathered| &gathered.family.members).map(|member| member.function().into()).collect();
 
@@ -140,7 +139,7 @@ fn merge_families(
                 session.forget(function);
                 function.erase();
             } else {
-                thunks.insert(function);
+                session.leave_alone(function);
             }
         }
         session.tidy(

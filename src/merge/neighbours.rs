@@ -58,7 +58,7 @@ pub fn likely_pairs(stream: &Stream, members: &[Member]) -> Vec<(usize, usize)> 
             + if x.shape == y.shape { HASHES / 2 } else { 0 };
         score * 16 * sizes[0].min(sizes[1]) / sizes[0].max(sizes[1])
     };
-    let least = knob("like", 8.0) as usize * 16;
+    let least = knob!("like", 8.0) as usize * 16;
 
     let mut near: Vec<Vec<(Reverse<usize>, usize, usize)>> = vec![Vec::new(); members.len()];
     let mut order: Vec<usize> = (0..members.len()).collect();
@@ -85,7 +85,7 @@ pub fn likely_pairs(stream: &Stream, members: &[Member]) -> Vec<(usize, usize)> 
         near.into_iter()
             .sorted_unstable()
             .dedup()
-            .take(knob("near", 4.0) as usize)
+            .take(knob!("near", 4.0) as usize)
             .map(move |(_, _, b): (_, _, usize)| (a.min(b), a.max(b)))
     };
     near.into_iter().enumerate().flat_map(best).sorted_unstable().dedup().collect()

@@ -22,7 +22,7 @@ pub struct Pricer<'a> {
 impl Pricer<'_> {
     fn guard_bytes(&self) -> f32 {
         let model = self.prices.model;
-        (model[Term::Compare] + model[Term::Immediate] + model[Term::Branch]) * knob("guard", 1.3)
+        (model[Term::Compare] + model[Term::Immediate] + model[Term::Branch]) * knob!("guard", 1.3)
     }
 
     fn constant_bytes(&self, origin: Origin) -> f32 {
@@ -35,7 +35,7 @@ impl Pricer<'_> {
     fn select_bytes(&self, arms: &Arms<Origin>) -> f32 {
         let model = self.prices.model;
         let each = (model[Term::Compare] + model[Term::Immediate] + model[Term::Select] + model[Term::Move])
-            * knob("select", 1.0);
+            * knob!("select", 1.0);
         let constants: f32 = arms.iter().skip(1).map(|(_, origin)| self.constant_bytes(*origin)).sum();
         (arms.len() - 1) as f32 * each + constants
     }
@@ -49,7 +49,7 @@ impl Pricer<'_> {
     fn holding_bytes(&self, number: usize) -> f32 {
         let model = self.prices.model;
         let has_calls = self.family.members.iter().any(|member| member.frame.is_needed);
-        let kept = if has_calls { model[Term::Kept] + model[Term::Saved] * knob("hold", 0.7) } else { 0.0 };
+        let kept = if has_calls { model[Term::Kept] + model[Term::Saved] * knob!("hold", 0.7) } else { 0.0 };
         kept + if number >= model.argument_registers { model[Term::Load] + model[Term::SlotAccess] } else { 0.0 }
     }
 
@@ -63,7 +63,7 @@ impl Pricer<'_> {
             }
         }
         let worth = |arms: &Arms<Origin>, needs: &Vec<usize>| {
-            self.select_bytes(arms) * (1.0 + (needs.len() - 1) as f32 * knob("reuse", 0.7))
+            self.select_bytes(arms) * (1.0 + (needs.len() - 1) as f32 * knob!("reuse", 0.7))
         };
         choices.sort_by(|a, x, b, y| worth(b, y).total_cmp(&worth(a, x)));
         let only_constants_differ = choices.values().map(Vec::len).sum::<usize>()
@@ -168,7 +168,7 @@ impl Pricer<'_> {
             let is_slowed =
                 |(member, pos)| members[member as usize].wants_speed && stream.block_of(pos).facts.in_innermost_loop;
             if self.family.columns[column].entries().any(|(member, pos)| is_slowed((member as u32, pos))) {
-                knob("toll", 4.0)
+                knob!("toll", 4.0)
             } else {
                 1.0
             }
@@ -203,7 +203,7 @@ impl Pricer<'_> {
         for (index, member) in members.iter().enumerate() {
             let (call, thunk) = self.call_and_thunk_bytes(plan, has_selector, index);
             before += member.weight * (member.bytes + frame_bytes(member));
-            entries += knob("mmargin", 3.0) * model.margin
+            entries += knob!("mmargin", 3.0) * model.margin
                 + if member.needs_thunk { member.weight * thunk } else { thunk.min(member.call_sites as f32 * call) };
         }
         // Part of what the members have in common, the back end would have outlined itself.

@@ -21,6 +21,7 @@ const PROPOSALS: usize = 3;
 struct Input {
     id: usize,
     role: Role,
+    is_constant: bool,
     /// Paid once in the helper if it is a parameter.
     lifting: f32,
 }
@@ -47,11 +48,18 @@ struct Profile<'a> {
     ending: Vec<(u32, usize, f32)>,
 }
 
+pub struct Proposal {
+    pub offsets: Range<u32>,
+    pub gain: f32,
+    /// What the members would gain besides, if they passed no constants.
+    pub constants: f32,
+}
+
 /// The best ranges within `regions.offsets`, best first. Without `cost`, the longest.
-pub fn propose(prices: &Prices, tokens: &Tokens, regions: &Regions, cost: bool) -> Vec<Range<u32>> {
+pub fn propose(prices: &Prices, tokens: &Tokens, regions: &Regions, cost: bool) -> Vec<Proposal> {
     let mut profile = Profile::new(prices, tokens, regions);
     let (stream, length) = (prices.stream, regions.len());
-    let mut best: Vec<(f32, Range<u32>)> = Vec::new();
+    let mut best: Vec<Proposal> = Vec::new();
     let mut effort = EFFORT * length;
     let mut reached = 0;
     for start in 0..length {
@@ -70,7 +78,10 @@ pub fn propose(prices: &Prices, tokens: &Tokens, regions: &Regions, cost: bool) 
         effort = effort.saturating_sub(end - start);
         reached = reached.max(end);
     }
-    best.into_iter().map(|(_, range)| regions.offsets.start + range.start..regions.offsets.start + range.end).collect()
+    for Proposal { offsets, .. } in &mut best {
+        *offsets = regions.offsets.start + offsets.start..regions.offsets.start + offsets.end;
+    }
+    best
 }
 
 impl<'a> Profile<'a> {
@@ -109,7 +120,7 @@ impl<'a> Profile<'a> {
                 });
                 let lifting =
                     if operand.source.is_constant() { prices.lifting_bytes(lead, operand.index) } else { 0.0 };
-                inputs.push(Input { id, role: operand.role, lifting });
+                inputs.push(Input { id, role: operand.role, is_constant: operand.source.is_constant(), lifting });
             }
             let span = |of: &dyn Fn(Pos) -> Mentions| {
                 let spans = sample.iter().map(|(_, range)| (of(range.start + offset), i64::from(range.start)));
@@ -139,14 +150,15 @@ impl<'a> Profile<'a> {
     }
 
     /// Tries each end for one start, and returns how far it got.
-    fn scan(&mut self, start: u32, cost: bool, best: &mut Vec<(f32, Range<u32>)>) -> u32 {
+    fn scan(&mut self, start: u32, cost: bool, best: &mut Vec<Proposal>) -> u32 {
         let (prices, model) = (self.prices, self.prices.model);
         let (stream, length) = (prices.stream, self.steps.len() as u32);
         let (mut body, mut helper, mut site) = (0.0, model[Term::Function] + model[Term::Return], 0.0);
         let (mut parameters, mut results, mut exits, mut calls) = (0, 0, 0, 0);
         let (mut returns, mut throws, mut pads) = (false, false, 0);
         let mut needed_end = 0;
-        let mut own_best: Option<(f32, u32)> = None;
+        let mut own_best: Option<Proposal> = None;
+        let mut constants = 0.0;
         let mut end = start;
         while end < length {
             let (offset, pos) = (end, self.first + end);
@@ -172,6 +184,7 @@ impl<'a> Profile<'a> {
                 if input.role != Role::Target {
                     parameters += 1;
                     site += self.passing[input.id];
+                    constants += if input.is_constant { self.members * self.passing[input.id] } else { 0.0 };
                     helper += if calls > 0 { model[Term::Saved] + model[Term::Kept] } else { 0.0 };
                 } else if node.opcode == Opcode::Invoke
                     && self.inputs[step.inputs.start..][..slot].iter().any(|i| i.role == Role::Target)
@@ -218,12 +231,12 @@ impl<'a> Profile<'a> {
             let once = body + helper + if needs_frame { model[Term::Frame] } else { 0.0 } + exit_bytes(model, ways_out);
             let gain =
                 if cost { self.members * (body * model.novelty - each_site) - once } else { (end - start) as f32 };
-            if own_best.is_none_or(|(known, _)| gain > known) {
-                own_best = Some((gain, end));
+            if own_best.as_ref().is_none_or(|known| gain > known.gain) {
+                own_best = Some(Proposal { offsets: start..end, gain, constants });
             }
         }
-        if let Some((gain, own_end)) = own_best {
-            best.insert(best.partition_point(|(other, _)| *other >= gain), (gain, start..own_end));
+        if let Some(own) = own_best {
+            best.insert(best.partition_point(|other| other.gain >= own.gain), own);
             best.truncate(PROPOSALS);
         }
         end

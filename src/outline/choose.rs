@@ -3,7 +3,7 @@
 //! A candidate waits in the queue under an upper bound, is priced when it comes up, and is priced again if a chosen
 //! helper has taken some of its regions by the time it comes up again.
 
-use super::borders::propose;
+use super::borders::{Proposal, propose};
 use super::interface::{Interface, Regions};
 use super::price::Price;
 use crate::llvm::{Place, Remarks};
@@ -11,12 +11,11 @@ use crate::share::cost::{Frame, Prices, Term, knob};
 use crate::share::session::Session;
 use crate::share::stream::{Pos, Source};
 use crate::similarity::repeats;
-use crate::similarity::tokens::{Strictness, Tokens};
+use crate::similarity::tokens::{Strictness, Tokens, mix};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
-use std::hash::BuildHasher;
 use std::ops::Range;
 
 /// Without costs, a shorter region is no more than the call that would replace it.
@@ -49,10 +48,18 @@ struct Chooser<'a> {
     seen: FxHashSet<u64>,
     /// The ends of the chosen regions, by their starts.
     taken: BTreeMap<Pos, Pos>,
+    /// The same for each node, as bytes, which are quick to search.
+    is_taken: Vec<u8>,
     effort: usize,
 }
 
-pub fn choose(session: &Session, prices: &Prices, tokens: &Tokens, remarks: Remarks) -> Vec<Choice> {
+pub fn choose(
+    session: &Session,
+    prices: &Prices,
+    tokens: &Tokens,
+    levels: &[Strictness],
+    remarks: Remarks,
+) -> Vec<Choice> {
     let (stream, cost) = (prices.stream, session.settings.cost);
     let wants_speed = |function: crate::llvm::Function| {
         let has = |name| function.attributes().has(Place::Function, name);
@@ -70,14 +77,10 @@ pub fn choose(session: &Session, prices: &Prices, tokens: &Tokens, remarks: Rema
         candidates: Vec::new(),
         seen: FxHashSet::default(),
         taken: BTreeMap::new(),
+        is_taken: vec![0; stream.nodes.len()],
         effort: EFFORT * stream.nodes.len() + 1_000_000,
     };
-    let levels: &[Strictness] =
-        &[Strictness::Shape, Strictness::Callees, Strictness::Immediates, Strictness::Constants];
-    for (bit, &strictness) in levels.iter().enumerate() {
-        if if cost { knob("levels", 15.0) as u32 >> bit & 1 == 0 } else { bit > 0 } {
-            continue;
-        }
+    for &strictness in levels {
         for group in repeats::find(&tokens.at(strictness), if cost { 1 } else { MIN_INSTRUCTIONS }) {
             chooser.offer(Regions { anchors: group.starts, offsets: 0..group.length });
         }
@@ -105,15 +108,14 @@ impl Chooser<'_> {
             }
             false => Self::size(&regions),
         };
-        let key =
-            FxBuildHasher.hash_one((regions.ranges().map(|range| range.start).collect::<Vec<_>>(), regions.len()));
-        if bound > 0.0 && self.seen.insert(key) {
+        let key = || regions.ranges().fold(regions.len().into(), |hash, range| mix(hash, range.start.into()));
+        if bound > 0.0 && self.seen.insert(key()) {
             self.enqueue(Self::rank(bound, &regions), Candidate { regions, plan: None });
         }
     }
 
     fn rank(gain: f32, regions: &Regions) -> f32 {
-        gain / (regions.anchors.len() as f32).powf(knob("rank", 0.0))
+        gain / (regions.anchors.len() as f32).powf(knob!("rank", 0.0))
     }
 
     /// What ranks a candidate when costs do not: long regions first.
@@ -123,6 +125,9 @@ impl Chooser<'_> {
 
     /// The first chosen region that `range` meets.
     fn obstacle(&self, range: &Range<Pos>) -> Option<Range<Pos>> {
+        if !self.is_taken[range.start as usize..range.end as usize].contains(&1) {
+            return None;
+        }
         let before = self.taken.range(..=range.start).next_back().filter(|(_, end)| **end > range.start);
         before.or_else(|| self.taken.range(range.clone()).next()).map(|(&start, &end)| start..end)
     }
@@ -134,7 +139,10 @@ impl Chooser<'_> {
             match plan.filter(|plan| plan.interface.regions.ranges().all(|range| self.obstacle(&range).is_none())) {
                 Some(plan) => {
                     let used = &plan.interface.regions;
-                    self.taken.extend(used.ranges().map(|range| (range.start, range.end)));
+                    for range in used.ranges() {
+                        self.is_taken[range.start as usize..range.end as usize].fill(1);
+                        self.taken.insert(range.start, range.end);
+                    }
                     let rest =
                         regions.anchors.iter().copied().filter(|anchor| used.anchors.binary_search(anchor).is_err());
                     self.offer(Regions { anchors: rest.collect(), offsets: regions.offsets.clone() });
@@ -161,13 +169,17 @@ impl Chooser<'_> {
         let mut refusal = None;
         let mut best: Option<Choice> = None;
         let proposals = propose(self.prices, self.tokens, &regions, self.cost);
-        for offsets in proposals {
+        for Proposal { offsets, gain, constants } in proposals {
+            let hope = if regions.anchors.len() > 2 && best.is_none() { knob!("hope", 0.3) * constants } else { 0.0 };
+            if gain + hope + knob!("slack", 10.0) < best.as_ref().map_or(0.0, |best| best.saving.max(0.0)) {
+                break;
+            }
             match self.plan(Regions { anchors: regions.anchors.clone(), offsets }, &regions, best.is_none()) {
                 Ok(choice) if best.as_ref().is_none_or(|best| choice.saving > best.saving) => best = Some(choice),
                 Ok(_) => {}
                 Err(reason) => refusal = refusal.or(Some(reason)),
             }
-            if best.as_ref().is_some_and(|best| !self.cost || best.saving < -knob("giveup", 30.0)) {
+            if best.as_ref().is_some_and(|best| !self.cost || best.saving < -knob!("giveup", 30.0)) {
                 break;
             }
         }
@@ -264,12 +276,12 @@ impl Chooser<'_> {
                 let constant = source.filter(|source| source.is_constant());
                 let spared = constant.map_or(0.0, |constant| self.prices.passing_bytes(constant, 0));
                 let class = classes.entry(constant).or_default();
-                class.0 += spared + price.savings[member].min(0.0) * knob("negsplit", 0.3);
+                class.0 += spared + price.savings[member].min(0.0) * knob!("negsplit", 0.3);
                 class.1.push(anchors[member]);
             }
             let worth = |class: &(f32, Vec<Pos>)| {
                 if class.1.len() > 1 && class.1.len() < anchors.len() {
-                    class.0 - price.helper * knob("split", 0.3)
+                    class.0 - price.helper * knob!("split", 0.3)
                 } else {
                     0.0
                 }

@@ -14,38 +14,44 @@ mod markers;
 mod price;
 mod replace;
 
-use crate::llvm::Remarks;
+use crate::llvm::{Function, Remarks};
 use crate::pass::{PassInfo, working_on};
-use crate::share::cost::{Prices, knob};
-use crate::share::session::{Session, size_pass};
+use crate::share::cost::Prices;
+use crate::share::session::{Session, Settings, size_pass};
 use crate::share::stream::Stream;
-use crate::similarity::tokens::Tokens;
+use crate::similarity::tokens::{Strictness, Tokens};
 use anyhow::Result;
+use itertools::Itertools;
 use replace::Replacer;
 
 pub const PASS: PassInfo = PassInfo {
     name: "whittle-outline",
-    build: |options| size_pass(options, false, outline),
+    build: |options| Ok(size_pass(vec![(Settings::PLAIN.read(options)?, outline)])),
     required: false,
     automatic: |_| None,
 };
 
-const ROUNDS: usize = 3;
+/// How strictly each round matches. A looser match has more members, and a stricter one fewer parameters.
+const ROUNDS: [&[Strictness]; 2] = [&[Strictness::Shape, Strictness::Immediates], &[Strictness::Immediates]];
 
 pub fn outline(session: &mut Session) -> Result<()> {
-    // Without costs, a second round would only wrap the calls of the first.
-    for _ in 0..if session.settings.cost { knob("rounds", ROUNDS as f32) as usize } else { 1 } {
-        if !round(session)? {
-            break;
-        }
+    if !session.settings.cost {
+        // A second round would only wrap the calls of the first.
+        return round(session, &session.functions(), &[Strictness::Shape]).map(drop);
+    }
+    let mut functions = session.functions();
+    for levels in ROUNDS {
+        functions = round(session, &functions, levels)?;
     }
     Ok(())
 }
 
-fn round(session: &mut Session) -> Result<bool> {
+/// Returns the functions that it changed or made.
+fn round(session: &mut Session, functions: &[Function], levels: &[Strictness]) -> Result<Vec<Function>> {
     let remarks = Remarks::new(c"whittle-outline", session.module);
-    let stream = Stream::of(&session.functions());
-    let mut chosen = choose::choose(session, &Prices::new(&stream, &session.model), &Tokens::new(&stream), remarks);
+    let stream = Stream::of(functions);
+    let mut chosen =
+        choose::choose(session, &Prices::new(&stream, &session.model), &Tokens::new(&stream), levels, remarks);
     chosen.retain(|_| session.begin_rewrite());
     log::debug!(
         "outlining {} groups saves {:.0} bytes",
@@ -76,5 +82,6 @@ fn round(session: &mut Session) -> Result<bool> {
         session.tidy(helper, "simplifycfg,instsimplify")?;
         session.adopt(helper);
     }
-    Ok(!helpers.is_empty())
+    let starts = chosen.iter().flat_map(|choice| choice.interface.regions.ranges()).map(|range| range.start).sorted();
+    Ok(starts.map(|start| stream.function_of(start).function).dedup().chain(helpers).collect())
 }

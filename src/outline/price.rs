@@ -11,12 +11,12 @@ pub fn call_bytes(model: &Model, arguments: usize, clobbered: usize) -> f32 {
     model[Term::Call]
         + model.margin
         + on_stack * model[Term::StackArgument]
-        + clobbered as f32 * model[Term::Kept] * knob("clob", 1.5)
+        + clobbered as f32 * model[Term::Kept] * knob!("clob", 1.5)
 }
 
 /// Telling the exits apart.
 pub fn exit_bytes(model: &Model, exits: usize) -> f32 {
-    exits.saturating_sub(1) as f32 * (model[Term::Compare] + model[Term::Branch]) * knob("exit", 1.0)
+    exits.saturating_sub(1) as f32 * (model[Term::Compare] + model[Term::Branch]) * knob!("exit", 1.0)
 }
 
 pub fn result_bytes(model: &Model, results: usize) -> f32 {
@@ -25,13 +25,13 @@ pub fn result_bytes(model: &Model, results: usize) -> f32 {
     } else {
         0.0
     };
-    results as f32 * model[Term::Move] * knob("res", 0.7) + in_memory
+    results as f32 * model[Term::Move] * knob!("res", 0.7) + in_memory
 }
 
 /// Passing a source that is a constant or lies outside.
 pub fn constant_bytes(prices: &Prices, source: Source, at: Pos) -> f32 {
     let is_unfolded = |pos: &Pos| prices.stream[*pos].uses.first >= at;
-    prices.passing_bytes(source, at).max(prices.model[Term::Move] * knob("minpass", 0.5))
+    prices.passing_bytes(source, at).max(prices.model[Term::Move] * knob!("minpass", 0.5))
         + source.node().filter(is_unfolded).map_or(0.0, |pos| prices.unfolding_bytes(pos))
 }
 
@@ -117,11 +117,11 @@ impl Interface {
         };
         let unfolded: f32 = self.outputs.iter().map(|(offset, _)| prices.unfolding_bytes(range.start + offset)).sum();
         bytes
-            + frame.bytes(model) * knob("frame", 1.0)
+            + frame.bytes(model) * knob!("frame", 1.0)
             + model[Term::Return]
             + signals
             + unfolded
-            + knob("fixed", 0.0)
+            + knob!("fixed", 0.0)
             + on_stack * (model[Term::Load] + model[Term::SlotAccess])
             + self.fields.len() as f32 * stored
     }

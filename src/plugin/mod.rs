@@ -37,7 +37,7 @@ pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
 
 /// Runs a pipeline as `opt` would with the plugin loaded.
 pub fn run_pipeline(module: Module, pipeline: &str) -> Result<()> {
-    module.run_passes_with(pipeline, Some(register))
+    barrier::reporting(|| module.run_passes_with(pipeline, Some(register)))
 }
 
 /// Sends `log` output to standard error, as `WHITTLE_LOG` asks.
@@ -54,7 +54,7 @@ unsafe extern "C" fn register(builder: *mut WhittlePassBuilder) {
         }
         unsafe { WhittleRegisterCallbacks(builder, WhittleCallbacks { Parse: Some(parse), Extend: Some(extend) }) };
         Ok(())
-    })
+    });
 }
 
 unsafe extern "C" fn parse(element: WhittleText, slot: *mut WhittleSlot) -> bool {
@@ -62,12 +62,12 @@ unsafe extern "C" fn parse(element: WhittleText, slot: *mut WhittleSlot) -> bool
         let pass = table::parse(&String::from_utf8_lossy(unsafe { element.bytes() }))?;
         Ok(pass.is_some_and(|pass| unsafe { add(slot, pass) }))
     })
+    .unwrap_or(false)
 }
 
 #[allow(non_upper_case_globals)]
 unsafe extern "C" fn extend(point: WhittlePoint, phase: WhittlePhase, optimizing: bool, slot: *mut WhittleSlot) {
     let point = match (point, phase) {
-        _ if !optimizing => return,
         (WhittleAtScalarOptimizerLate, _) => Point::ScalarOptimizerLate,
         (WhittleAtVectorizerStart, _) => Point::VectorizerStart,
         (WhittleAtFullLtoLast, _) => Point::FullLtoLast,
@@ -80,11 +80,11 @@ unsafe extern "C" fn extend(point: WhittlePoint, phase: WhittlePhase, optimizing
     guard("whittle", || {
         let environment = std::env::var_os("WHITTLE_OPTIONS").unwrap_or_default();
         let command_line = String::from_utf8_lossy(unsafe { WhittleCommandLineOption().bytes() });
-        for pass in table::automatic(point, &format!("{},{command_line}", environment.display()))? {
+        for pass in table::automatic(point, optimizing, &format!("{},{command_line}", environment.display()))? {
             assert!(unsafe { add(slot, pass) }, "a module pass cannot join at {point:?}");
         }
         Ok(())
-    })
+    });
 }
 
 unsafe fn add(slot: *mut WhittleSlot, configured: Configured) -> bool {
@@ -116,7 +116,7 @@ unsafe extern "C" fn run(
             run(function, host)
         }
     });
-    match change {
+    match change.unwrap_or(Change::Anything) {
         Change::Nothing => WhittleChangedNothing,
         Change::Instructions => WhittleChangedInstructions,
         Change::Anything => WhittleChangedAnything,

@@ -36,8 +36,11 @@ pub fn parse(element: &str) -> Result<Option<Configured>> {
     PASSES.iter().find_map(|info| Some(configure(info, options_of(element, info.name)?))).transpose()
 }
 
-/// The passes that join at `point`. `settings` lists `pass<options>`, `no-pass`, and a `build=ID` meant for caches.
-pub fn automatic(point: Point, settings: &str) -> Result<Vec<Configured>> {
+/// The passes that join the host's pipeline at `point`.
+///
+/// `settings` lists `pass<options>`, `no-pass`, and a `build=ID` that is meant for caches. A pass that never joins by
+/// itself runs last if it is listed, except for the stages of `whittle-shrink`, whose settings go to that.
+pub fn automatic(point: Point, optimizing: bool, settings: &str) -> Result<Vec<Configured>> {
     let items = split_outside_brackets(settings, ',').filter(|item| !item.starts_with("build=")).collect_vec();
     for item in &items {
         if parse(item.strip_prefix("no-").unwrap_or(item))?.is_none() {
@@ -45,10 +48,16 @@ pub fn automatic(point: Point, settings: &str) -> Result<Vec<Configured>> {
             bail!("'{item}' in -whittle-options or WHITTLE_OPTIONS is not a pass; the passes are {names}");
         }
     }
+    let is_stage = |item: &str| shrink::STAGES.iter().any(|stage| item.trim_start_matches("no-").starts_with(stage));
     let enabled = PASSES.iter().filter(|info| !items.iter().any(|item| item.strip_prefix("no-") == Some(info.name)));
-    let joining = enabled.filter_map(|info| {
-        let defaults = (info.automatic)(point)?;
-        let chosen = items.iter().filter_map(|item| options_of(item, info.name));
+    let joining = enabled.filter(|info| !is_stage(info.name)).filter_map(|info| {
+        let stage_setting = |item| (info.name == shrink::PASS.name && is_stage(item)).then_some(item);
+        let chosen = items.iter().filter_map(|&item| options_of(item, info.name).or(stage_setting(item))).collect_vec();
+        let is_last = matches!(point, Point::OptimizerLast(_) | Point::FullLtoLast);
+        let defaults = match Point::OF_PLAIN_COMPILATION.into_iter().any(|point| (info.automatic)(point).is_some()) {
+            true => (info.automatic)(point).filter(|_| optimizing)?,
+            false => (is_last && !chosen.is_empty()).then_some("")?,
+        };
         Some(configure(info, &[defaults].into_iter().chain(chosen).filter(|text| !text.is_empty()).join(";")))
     });
     joining.collect()

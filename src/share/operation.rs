@@ -119,11 +119,16 @@ impl Operations {
             }
             _ => inst.as_call().into_iter().for_each(|call| describe_call(call, key)),
         }
-        let binding = inst.metadata().into_iter().filter(|(kind, _)| self.binding.contains(kind));
-        key.extend(
-            binding
-                .flat_map(|(kind, node)| [self.binding.iter().position(|k| *k == kind).unwrap_or(0) as u64, node.id()]),
-        );
+        if self.has_binding_metadata(inst) {
+            let attached = inst.metadata();
+            let node_of =
+                |kind: &MetadataKind| attached.iter().find(|(other, _)| other == kind).map_or(0, |(_, node)| node.id());
+            key.extend(self.binding.iter().map(node_of));
+        }
+    }
+
+    pub fn has_binding_metadata(&self, inst: Inst) -> bool {
+        inst.has_metadata_of(&self.binding)
     }
 
     /// Drops the metadata that speaks of the function which `inst` was copied from.

@@ -11,6 +11,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 use wildmatch::WildMatch;
 
+#[derive(Clone)]
 pub struct Settings {
     /// Rewrite only where the cost model sees a gain.
     pub cost: bool,
@@ -24,34 +25,60 @@ pub struct Settings {
     skip_lto_input: bool,
     skip: Vec<WildMatch>,
     limit: Option<usize>,
+    /// Whether the limit counts from the start of the stage.
+    has_own_limit: bool,
 }
 
 impl Settings {
-    fn read(options: &mut Options, icf: bool) -> Result<Self> {
+    /// The settings of a pass that is named alone.
+    pub const PLAIN: Self = Self {
+        cost: true,
+        size_only: false,
+        per_file: false,
+        icf: false,
+        skip_lto_input: false,
+        skip: Vec::new(),
+        limit: None,
+        has_own_limit: false,
+    };
+
+    pub fn with_icf(self) -> Self {
+        Self { icf: true, ..self }
+    }
+
+    /// These settings, changed by `options`.
+    pub fn read(&self, options: &mut Options) -> Result<Self> {
+        let cost = options.flag("cost", self.cost);
+        let globs = options.values::<String>("skip", "GLOB")?;
+        let limit = options.value("limit", "N")?;
         Ok(Self {
-            cost: options.flag("cost", true),
-            skip: options.values::<String>("skip", "GLOB")?.iter().map(|glob| WildMatch::new(glob)).collect(),
-            limit: options.value("limit", "N")?,
-            size_only: options.flag("size-only", false),
-            per_file: options.flag("per-file", false),
-            icf: options.flag("icf", icf),
-            skip_lto_input: options.flag("skip-lto-input", false),
+            cost,
+            skip: self.skip.iter().cloned().chain(globs.iter().map(|glob| WildMatch::new(glob))).collect(),
+            limit: limit.or(self.limit),
+            has_own_limit: limit.is_some(),
+            size_only: options.flag("size-only", self.size_only),
+            per_file: options.flag("per-file", self.per_file),
+            icf: options.flag("icf", self.icf),
+            skip_lto_input: options.flag("skip-lto-input", self.skip_lto_input),
         })
     }
 }
 
-/// Builds a size pass. `icf` is the default of that option.
-pub fn size_pass(options: &mut Options, icf: bool, work: fn(&mut Session) -> Result<()>) -> Result<Pass> {
-    let settings = Settings::read(options, icf)?;
-    Ok(Pass::Module(Box::new(move |module, host| {
+pub type Stage = (Settings, fn(&mut Session) -> Result<()>);
+
+/// Builds a size pass that runs `stages` in order.
+pub fn size_pass(stages: Vec<Stage>) -> Pass {
+    Pass::Module(Box::new(move |module, host| {
         // clang sets this flag on all that it compiles for LTO.
-        if settings.skip_lto_input && module.has_flag("EnableSplitLTOUnit") {
-            return Ok(Change::Nothing);
+        let is_skipped = |(settings, _): &&Stage| settings.skip_lto_input && module.has_flag("EnableSplitLTOUnit");
+        let mut session: Option<Session> = None;
+        for (settings, work) in stages.iter().filter(|stage| !is_skipped(stage)) {
+            let session = session.get_or_insert_with(|| Session::new(module, host, settings));
+            session.enter(settings);
+            work(session)?;
         }
-        let mut session = Session::new(module, host, &settings);
-        work(&mut session)?;
-        Ok(session.finish())
-    })))
+        Ok(session.map_or(Change::Nothing, Session::finish))
+    }))
 }
 
 pub struct Session<'a> {
@@ -59,35 +86,34 @@ pub struct Session<'a> {
     pub host: Host,
     pub settings: &'a Settings,
     pub model: Model,
-    /// Functions that must not change, though they are legal to change.
+    /// Functions that no stage may change, and those that the settings of this one rule out.
     left_alone: FxHashSet<Function>,
+    unwanted: FxHashSet<Function>,
+    judged: FxHashSet<Function>,
     created: IndexSet<Function>,
     rewrites: usize,
+    counted_from: usize,
 }
 
 impl<'a> Session<'a> {
     fn new(module: Module, host: Host, settings: &'a Settings) -> Self {
+        let (left_alone, unwanted, judged, created) = Default::default();
         let model = Model::for_module(module);
-        let mut session = Self {
-            module,
-            host,
-            settings,
-            model,
-            left_alone: Default::default(),
-            created: Default::default(),
-            rewrites: 0,
-        };
-        let remarks = Remarks::new(c"whittle-share", module);
-        for function in module.definitions() {
-            if !session.is_wanted(function) {
-                session.leave_alone(function);
-            } else if let Some(reason) = function_refusal(function) {
+        Self { module, host, settings, model, left_alone, unwanted, judged, created, rewrites: 0, counted_from: 0 }
+    }
+
+    fn enter(&mut self, settings: &'a Settings) {
+        self.settings = settings;
+        self.counted_from = if settings.has_own_limit { self.rewrites } else { 0 };
+        self.unwanted = self.module.definitions().filter(|&function| !self.is_wanted(function)).collect();
+        let remarks = Remarks::new(c"whittle-share", self.module);
+        for function in self.functions() {
+            if let Some(reason) = self.judged.insert(function).then(|| function_refusal(function)).flatten() {
                 let message = || format!("no code of {} is shared: {reason}", function.name());
                 remarks.missed("Refused", function.entry().first_non_phi(), message);
-                session.leave_alone(function);
+                self.leave_alone(function);
             }
         }
-        session
     }
 
     fn is_wanted(&self, function: Function) -> bool {
@@ -108,7 +134,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn may_change(&self, function: Function) -> bool {
-        !self.left_alone.contains(&function)
+        !self.left_alone.contains(&function) && !self.unwanted.contains(&function)
     }
 
     pub fn leave_alone(&mut self, function: Function) {
@@ -119,18 +145,14 @@ impl<'a> Session<'a> {
     pub fn weight(&self, function: Function) -> f32 {
         use crate::llvm::Linkage::{LinkOnce, LinkOnceOdr, Weak, WeakOdr};
         let may_have_copies = matches!(function.linkage(), LinkOnce | LinkOnceOdr | Weak | WeakOdr);
-        if self.settings.per_file && may_have_copies { super::cost::knob("comdat", 0.5) } else { 1.0 }
+        if self.settings.per_file && may_have_copies { super::cost::knob!("comdat", 0.5) } else { 1.0 }
     }
 
     /// Counts one rewrite, or refuses it past the limit.
     pub fn begin_rewrite(&mut self) -> bool {
-        let allowed = self.settings.limit.is_none_or(|limit| self.rewrites < limit);
+        let allowed = self.settings.limit.is_none_or(|limit| self.rewrites - self.counted_from < limit);
         self.rewrites += usize::from(allowed);
         allowed
-    }
-
-    pub fn rewrites(&self) -> usize {
-        self.rewrites
     }
 
     /// Cleans up a new function with LLVM's passes.
@@ -152,6 +174,7 @@ impl<'a> Session<'a> {
         self.host.forget(function);
         self.created.swap_remove(&function);
         self.left_alone.remove(&function);
+        self.unwanted.remove(&function);
     }
 
     fn finish(self) -> Change {

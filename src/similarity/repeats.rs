@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 pub trait Text {
     fn length(&self) -> u32;
     /// `None` where no match may pass.
-    fn symbol(&self, pos: u32) -> Option<u32>;
+    fn symbol(&self, pos: u32) -> Option<u64>;
     /// The symbol at `pos` together with its links to positions from `start` on.
     fn token(&self, start: u32, pos: u32) -> u64;
     /// How far back each link of `pos` reaches.
@@ -34,6 +34,8 @@ struct Member {
     start: u32,
     /// Members with the same value are covered together by a longer match.
     before: u64,
+    /// Of the node that it has reached.
+    symbol: Option<u64>,
     token: u64,
 }
 
@@ -59,14 +61,19 @@ pub fn find(text: &impl Text, min_length: u32) -> Vec<Group> {
         let earlier =
             (0..start).rev().take_while(|&pos| text.symbol(pos).is_some()).take(8).find(|&pos| text.may_start(pos));
         let spelled = |from| (from..=start).fold(0, |hash: u64, pos| hash.rotate_left(7) ^ text.token(from, pos));
-        all.push(Member { start, before: earlier.map_or(start.into(), spelled), token: text.token(start, start) });
+        all.push(Member {
+            start,
+            before: earlier.map_or(start.into(), spelled),
+            symbol: None,
+            token: text.token(start, start),
+        });
     }
     all.sort_unstable_by_key(|member| (member.token, member.start));
     let mut search =
         Search { text, min_length, tasks: Vec::new(), restarts: Default::default(), steps_left: 0, groups: Vec::new() };
     for members in all.chunk_by(|a, b| a.token == b.token) {
         search.steps_left = SPARE_STEPS + STEPS_FOR_EACH_START * members.len();
-        search.push(members.to_vec(), 1);
+        search.push(members, 1);
         while let Some(task) = search.tasks.pop() {
             search.advance(task);
         }
@@ -75,7 +82,12 @@ pub fn find(text: &impl Text, min_length: u32) -> Vec<Group> {
 }
 
 impl<T: Text> Search<'_, T> {
-    fn push(&mut self, mut members: Vec<Member>, depth: u32) {
+    fn push(&mut self, members: &[Member], depth: u32) {
+        let is_maximal = |members: &[Member]| members.iter().any(|member| member.before != members[0].before);
+        if !is_maximal(members) {
+            return;
+        }
+        let mut members = members.to_vec();
         let mut free_from = 0;
         members.retain(|member| {
             let is_free = member.start >= free_from;
@@ -84,7 +96,7 @@ impl<T: Text> Search<'_, T> {
             }
             is_free
         });
-        if members.iter().any(|member| member.before != members[0].before) {
+        if is_maximal(&members) {
             self.tasks.push(Task { members, depth });
         }
     }
@@ -98,8 +110,8 @@ impl<T: Text> Search<'_, T> {
             self.steps_left = left;
             for member in &mut members {
                 let pos = member.start + depth;
-                let is_open = pos < text.length() && text.symbol(pos).is_some();
-                member.token = if is_open { text.token(member.start, pos) } else { ENDED };
+                member.symbol = (pos < text.length()).then(|| text.symbol(pos)).flatten();
+                member.token = member.symbol.map_or(ENDED, |_| text.token(member.start, pos));
             }
             if depth == nearest
                 || members.iter().any(|member| member.token == ENDED || member.token != members[0].token)
@@ -115,14 +127,13 @@ impl<T: Text> Search<'_, T> {
         if !can_go_on || members.len() < 2 {
             return;
         }
-        let symbol = |member: &Member| text.symbol(member.start + depth);
-        members.sort_unstable_by_key(|member| (symbol(member), member.token, member.start));
-        for alike in members.chunk_by(|a, b| symbol(a) == symbol(b)) {
+        members.sort_unstable_by_key(|member| (member.symbol, member.token, member.start));
+        for alike in members.chunk_by(|a, b| a.symbol == b.symbol) {
             if alike[0].token != alike[alike.len() - 1].token {
                 self.restart(alike, depth);
             }
             for equal in alike.chunk_by(|a, b| a.token == b.token).filter(|equal| equal.len() > 1) {
-                self.push(equal.to_vec(), depth + 1);
+                self.push(equal, depth + 1);
             }
         }
     }
@@ -142,10 +153,10 @@ impl<T: Text> Search<'_, T> {
         let Some(skip) = skips.into_iter().take(16).find(joins_some) else { return };
         let Some(skip) = (skip..=depth).find(|skip| text.may_start(alike[0].start + skip)) else { return };
         let mut members: Vec<Member> =
-            alike.iter().map(|member| Member { start: member.start + skip, before: member.token, token: 0 }).collect();
+            alike.iter().map(|member| Member { start: member.start + skip, before: member.token, ..*member }).collect();
         members.sort_unstable_by_key(|member| member.start);
         if self.restarts.insert((members[0].start, members[members.len() - 1].start, members.len())) {
-            self.push(members, 1);
+            self.push(&members, 1);
         }
     }
 }
@@ -161,13 +172,13 @@ mod tests {
         fn length(&self) -> u32 {
             self.0.len() as u32
         }
-        fn symbol(&self, pos: u32) -> Option<u32> {
+        fn symbol(&self, pos: u32) -> Option<u64> {
             let letter = self.0[pos as usize];
             (letter != b'|').then_some(if letter.is_ascii_digit() { 1 } else { letter.into() })
         }
         fn token(&self, start: u32, pos: u32) -> u64 {
             let link = self.links(pos).find(|&reach| pos >= start + reach).unwrap_or(0);
-            u64::from(self.symbol(pos).unwrap() << 8 | link) << 24
+            (self.symbol(pos).unwrap() << 8 | u64::from(link)) << 24
         }
         fn links(&self, pos: u32) -> impl Iterator<Item = u32> {
             char::from(self.0[pos as usize]).to_digit(10).into_iter()

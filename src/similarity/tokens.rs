@@ -6,16 +6,16 @@
 use super::repeats::Text;
 use crate::llvm::Opcode;
 use crate::share::legality::Mobility;
-use crate::share::stream::{Operand, Pos, Role, Source, Stream};
+use crate::share::stream::{Node, Operand, Pos, Role, Source, Stream};
+use std::num::NonZeroU64;
+use std::ops::Range;
 
 /// Which constants must be equal as well.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strictness {
     Shape,
-    Callees,
     /// Callees, and constants that fold into an instruction, such as offsets.
     Immediates,
-    Constants,
 }
 
 /// An earlier mention: an operand of a node, or else the node itself.
@@ -127,99 +127,98 @@ impl<'a> Tokens<'a> {
         if start <= order.settled_until { order.early } else { order.late }
     }
 
-    fn canonical_slot(&self, start: Pos, pos: Pos, slot: usize) -> usize {
-        if slot < 2 && self.is_swapped(start, pos) { 1 - slot } else { slot }
-    }
-
     /// The operand of `pos` that stands at `slot` in a match that starts at `start`.
     pub fn operand(&self, start: Pos, pos: Pos, slot: usize) -> Operand {
-        self.stream.operands(pos)[self.canonical_slot(start, pos, slot)]
+        let is_swapped = slot < 2 && self.stream[pos].is_commutative && self.is_swapped(start, pos);
+        self.stream.operands(pos)[slot ^ usize::from(is_swapped)]
     }
 
     pub fn at(&'a self, strictness: Strictness) -> Spelling<'a> {
-        Spelling { tokens: self, strictness }
+        let stream = self.stream;
+        let letter = |pos: Pos| {
+            let (node, range) = (&stream[pos], stream.operand_range(pos));
+            let spell = |operand: &Operand| match operand.source {
+                Source::Constant(leaf) if strictness == Strictness::Immediates && is_immediate(node, operand) => {
+                    let is_free = node.is_commutative && operand.index < 2 || node.opcode == Opcode::Phi;
+                    mix(leaf.into(), u64::from(if is_free { 0 } else { operand.index }) << 32)
+                }
+                _ => 0,
+            };
+            let own = mix(node.symbol.into(), (range.len() as u64) << 32);
+            let symbol = stream.operands(pos).iter().map(spell).fold(own, u64::wrapping_add);
+            let is_loop_header = node.inst.is_none() && stream.block_of(pos).entries.last > pos;
+            Letter {
+                symbol: NonZeroU64::new(symbol | 1).filter(|_| node.mobility == Mobility::Free),
+                links: range.start as u32..range.end as u32,
+                entry: if node.is_label() { self.entries[pos as usize] } else { NEVER },
+                may_start: is_loop_header || !node.is_label() && node.opcode != Opcode::Phi,
+                is_commutative: node.is_commutative,
+            }
+        };
+        Spelling { tokens: self, letters: (0..stream.nodes.len() as Pos).map(letter).collect() }
     }
+}
+
+/// Whether a parameter in place of a constant operand takes more than loading it for the call.
+fn is_immediate(node: &Node, operand: &Operand) -> bool {
+    let is_loaded = node.is_call || matches!(node.opcode, Opcode::Phi | Opcode::Ret | Opcode::Store | Opcode::Select);
+    operand.role == Role::Callee || !is_loaded
+}
+
+/// All that the search reads of a node, in half a cache line.
+struct Letter {
+    symbol: Option<NonZeroU64>,
+    links: Range<u32>,
+    entry: Mention,
+    may_start: bool,
+    is_commutative: bool,
 }
 
 pub struct Spelling<'a> {
     tokens: &'a Tokens<'a>,
-    strictness: Strictness,
+    letters: Vec<Letter>,
 }
 
 impl Spelling<'_> {
-    fn binds(&self, pos: Pos, operand: &Operand) -> bool {
-        let node = &self.tokens.stream[pos];
-        let needed = match node.opcode {
-            _ if operand.role == Role::Callee => Strictness::Callees,
-            Opcode::Phi | Opcode::Ret | Opcode::Store | Opcode::Select => Strictness::Constants,
-            _ if node.is_call => Strictness::Constants,
-            _ => Strictness::Immediates,
-        };
-        self.strictness >= needed
+    fn links_of(&self, letter: &Letter) -> &[Mention] {
+        &self.tokens.links[letter.links.start as usize..letter.links.end as usize]
     }
 
     fn link_word(&self, start: Pos, pos: Pos, link: Mention) -> u64 {
         if link.pos < start {
             return 0;
         }
-        let slot = self.tokens.canonical_slot(start, link.pos, link.slot as usize);
-        u64::from(pos.wrapping_sub(link.pos)) << 32 | (slot as u64 ^ 1 << 31)
+        let is_swapped =
+            link.slot < 2 && self.letters[link.pos as usize].is_commutative && self.tokens.is_swapped(start, link.pos);
+        let slot = link.slot ^ u32::from(is_swapped);
+        u64::from(pos.wrapping_sub(link.pos)) << 32 | u64::from(slot ^ 1 << 31)
     }
 }
 
 impl Text for Spelling<'_> {
     fn length(&self) -> u32 {
-        self.tokens.stream.nodes.len() as u32
+        self.letters.len() as u32
     }
 
-    fn symbol(&self, pos: Pos) -> Option<u32> {
-        let (stream, node) = (self.tokens.stream, &self.tokens.stream[pos]);
-        if node.mobility != Mobility::Free {
-            return None;
-        }
-        if self.strictness == Strictness::Shape {
-            return Some(node.symbol);
-        }
-        let spell = |operand: &Operand| match operand.source {
-            Source::Constant(leaf) if self.binds(pos, operand) => {
-                let place = if node.is_commutative && operand.index < 2 || node.opcode == Opcode::Phi {
-                    0
-                } else {
-                    operand.index
-                };
-                mix(leaf.into(), u64::from(place) << 32) as u32
-            }
-            _ => 0,
-        };
-        Some(stream.operands(pos).iter().map(spell).fold(node.symbol, u32::wrapping_add))
+    fn symbol(&self, pos: Pos) -> Option<u64> {
+        self.letters[pos as usize].symbol.map(NonZeroU64::get)
     }
 
     fn token(&self, start: Pos, pos: Pos) -> u64 {
-        let tokens = self.tokens;
-        let (node, range) = (&tokens.stream[pos], tokens.stream.operand_range(pos));
-        let mut hash = mix(node.symbol.into(), (range.len() as u64) << 32);
-        if node.is_label() {
-            hash = mix(hash, self.link_word(start, pos, tokens.entries[pos as usize]));
-        }
-        for slot in 0..range.len() {
-            let slot = tokens.canonical_slot(start, pos, slot);
-            let operand = &tokens.stream.operands(pos)[slot];
-            hash = match operand.source {
-                Source::Constant(leaf) if self.binds(pos, operand) => mix(hash, !u64::from(leaf)),
-                _ => mix(hash, self.link_word(start, pos, tokens.links[range.start + slot])),
-            };
-        }
-        hash >> 1
+        let letter = &self.letters[pos as usize];
+        let is_swapped = letter.is_commutative && self.tokens.is_swapped(start, pos);
+        let links = self.links_of(letter);
+        let hash = letter.symbol.map_or(0, NonZeroU64::get) ^ self.link_word(start, pos, letter.entry);
+        let link = |slot: usize| links[if is_swapped && slot < 2 { 1 - slot } else { slot }];
+        (0..links.len()).fold(hash, |hash, slot| mix(hash, self.link_word(start, pos, link(slot)))) >> 1
     }
 
     fn links(&self, pos: Pos) -> impl Iterator<Item = u32> {
-        let operands = &self.tokens.links[self.tokens.stream.operand_range(pos)];
-        operands.iter().chain([&self.tokens.entries[pos as usize]]).filter_map(move |link| pos.checked_sub(link.pos))
+        let letter = &self.letters[pos as usize];
+        self.links_of(letter).iter().chain([&letter.entry]).filter_map(move |link| pos.checked_sub(link.pos))
     }
 
     fn may_start(&self, pos: Pos) -> bool {
-        let node = &self.tokens.stream[pos];
-        let is_loop_header = node.inst.is_none() && self.tokens.stream.block_of(pos).entries.last > pos;
-        is_loop_header || !node.is_label() && node.opcode != Opcode::Phi
+        self.letters[pos as usize].may_start
     }
 }

@@ -11,7 +11,19 @@ pub use prices::{Frame, Prices};
 pub use targets::Model;
 pub use terms::Term;
 
-pub fn knob(name: &'static str, default: f32) -> f32 {
-    thread_local!(static K: Vec<(String, f32)> = std::env::var("K").unwrap_or_default().split(',').filter_map(|item| item.split_once('=')).map(|(k, v)| (k.to_owned(), v.parse().unwrap())).collect());
-    K.with(|k| k.iter().find(|(key, _)| key == name).map_or(default, |(_, v)| *v))
+#[macro_export]
+macro_rules! knob {
+    ($name:literal, $default:expr) => {{
+        static K: std::sync::OnceLock<Option<f32>> = std::sync::OnceLock::new();
+        K.get_or_init(|| {
+            std::env::var("K")
+                .unwrap_or_default()
+                .split(',')
+                .filter_map(|item| item.split_once('='))
+                .find(|(k, _)| *k == $name)
+                .map(|(_, v)| v.parse().unwrap())
+        })
+        .unwrap_or($default)
+    }};
 }
+pub use knob;

@@ -18,6 +18,8 @@ pub struct Prices<'a> {
     bytes_before: Vec<f64>,
     /// For each node, whether something other than an access takes its value as an address.
     escapes: Vec<bool>,
+    /// For each node, whether its value lives across a call.
+    is_kept: Vec<bool>,
     /// How many values are live just before each node: those that cross a call, and those that cross none.
     live: Vec<(i32, i32)>,
 }
@@ -57,6 +59,7 @@ impl<'a> Prices<'a> {
             calls_before: vec![0; count + 1],
             bytes_before: vec![0.0; count + 1],
             escapes: vec![false; count],
+            is_kept: vec![false; count],
             live: vec![(0, 0); count + 1],
         };
         for pos in 0..count {
@@ -91,7 +94,9 @@ impl<'a> Prices<'a> {
         let nodes = (0..self.stream.nodes.len() as Pos).map(Source::Node);
         for source in nodes.chain((0..self.stream.leaves.len() as u32).map(Source::Argument)) {
             let Some(life) = self.life(source) else { continue };
-            let change = if self.calls_in(life.clone()) > 0 { (1, 0) } else { (0, 1) };
+            let is_kept = self.calls_in(life.clone()) > 0;
+            source.node().into_iter().for_each(|pos| self.is_kept[pos as usize] = is_kept);
+            let change = if is_kept { (1, 0) } else { (0, 1) };
             for (pos, sign) in [(life.start, 1), (life.end + 1, -1)] {
                 let live = &mut self.live[pos as usize];
                 *live = (live.0 + sign * change.0, live.1 + sign * change.1);
@@ -120,7 +125,10 @@ impl<'a> Prices<'a> {
     }
 
     pub fn crosses_call(&self, source: Source) -> bool {
-        self.life(source).is_some_and(|life| self.calls_in(life) > 0)
+        match source {
+            Source::Node(pos) => self.is_kept[pos as usize],
+            _ => self.life(source).is_some_and(|life| self.calls_in(life) > 0),
+        }
     }
 
     /// How many values are live before `pos` that cross a call, and how many that cross none.

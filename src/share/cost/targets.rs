@@ -31,7 +31,8 @@ impl std::ops::Index<Term> for Model {
 const WEIGHTS: &str = include_str!("weights.txt");
 
 fn weights(column: &str) -> [f32; Term::ALL.len()] {
-    let mut rows = WEIGHTS.lines().filter(|line| !line.starts_with('#')).map(str::split_whitespace);
+    let text = std::env::var("W").map_or(WEIGHTS.into(), |p| std::fs::read_to_string(p).unwrap());
+    let mut rows = text.lines().filter(|line| !line.starts_with('#')).map(str::split_whitespace);
     let index = rows.next().and_then(|mut head| head.position(|name| name == column)).expect("a fitted target");
     std::array::from_fn(|_| {
         rows.next().and_then(|mut row| row.nth(index)?.parse().ok()).expect("a weight for each term")
@@ -73,8 +74,8 @@ impl Model {
             _ if is(&["wasm"]) => Self { register_bits: 64, ..risc("wasm32", 1000, 1, 0, 1000, 1.0) },
             _ => Self { margin: 8.0, has_stack_abi: false, ..risc("thumb2", 4, 1, 4, 4, 0.6) },
         };
-        model.novelty = super::knob("novelty", model.novelty);
-        model.margin = super::knob("margin", model.margin);
+        model.novelty = super::knob!("novelty", model.novelty);
+        model.margin = super::knob!("margin", model.margin);
         model
     }
 }

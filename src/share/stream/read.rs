@@ -29,7 +29,7 @@ pub struct Reader {
 
 #[derive(PartialEq, Eq, Hash)]
 struct CallKind {
-    callee: Value,
+    callee: Option<Value>,
     attributes: AttributeListId,
     shape: (Opcode, Type, u32, TailKind, u32),
 }
@@ -118,7 +118,7 @@ impl Reader {
     fn read(&mut self, function: Function, rules: &Rules, disposable: Vec<Inst>) {
         let (start, first_block, first_leaf) = (self.here(), self.stream.blocks.len(), self.stream.leaves.len() as u32);
         // A fresh table, since clearing one that a huge function grew would take as long for each small one.
-        self.locals = FxHashMap::default();
+        self.locals = FxHashMap::with_capacity_and_hasher(function.insts().count() * 5 / 4, FxBuildHasher);
         for argument in function.arguments() {
             let source = Source::Argument(self.stream.leaves.len() as u32);
             self.stream.leaves.push(*argument);
@@ -257,13 +257,13 @@ impl Reader {
         let is_plain = |call: &crate::llvm::Call| {
             let other_operands = if call.opcode() == Opcode::Invoke { 3 } else { 1 };
             call.operand_count() == call.arguments().len() + other_operands
-                && call.callee().as_constant().is_some()
-                && call.metadata().is_empty()
+                && !rules.operations.has_binding_metadata(inst)
         };
         let Some(call) = inst.as_call().filter(is_plain) else { return work_out(self) };
         let environment = self.stream.functions.last().map_or(0, |function| function.environment);
         let shape = (call.opcode(), call.function_type(), call.convention(), call.tail_kind(), environment);
-        let kind = CallKind { callee: call.callee(), attributes: call.attributes().id(), shape };
+        let is_known = |callee: &Value| callee.as_inst().is_none() && callee.as_argument().is_none();
+        let kind = CallKind { callee: Some(call.callee()).filter(is_known), attributes: call.attributes().id(), shape };
         let (mobility, operation, is_fixed) = self.calls.get(&kind).copied().unwrap_or_else(|| {
             let (mobility, is_fixed) = work_out(self);
             let known = (mobility, self.intern_key(), is_fixed);
