@@ -35,12 +35,13 @@ pub struct DiffFigures {
 }
 
 /// The text of each function, with metadata and attribute groups numbered as if it were alone in its module.
-fn function_texts(module: Module) -> Vec<String> {
+fn function_texts(module: Module, with_records: bool) -> Vec<String> {
     let text = module.to_string();
     let renumbered = |definition: &str| {
         let mut numbers = FxHashMap::default();
         let mut text = String::new();
-        for line in definition.lines().take_while(|&line| line != "}") {
+        let lines = definition.lines().take_while(|&line| line != "}");
+        for line in lines.filter(|line| with_records || !line.trim_start().starts_with("#dbg_")) {
             for (token, piece) in tokens(line) {
                 let next = numbers.len();
                 match token {
@@ -57,9 +58,10 @@ fn function_texts(module: Module) -> Vec<String> {
     text.split("\ndefine ").skip(1).map(renumbered).collect()
 }
 
+/// A scramble leaves debug records behind as it moves instructions, so they are left out.
 fn after(pass: &str, module: Module) -> Result<Vec<String>> {
     run_pipeline(module, pass)?;
-    Ok(function_texts(module))
+    Ok(function_texts(module, false))
 }
 
 fn line_changes(old: &str, new: &str) -> usize {
@@ -79,13 +81,15 @@ pub fn with_insertions<'a>(module: &OwnedModule<'a>, rng: &mut Rng) -> Result<(O
 pub fn pass(module: &OwnedModule, pass: &str, rng: &mut Rng) -> Result<PassFigures> {
     let normalized = module.clone();
     let normal = after(pass, *normalized)?;
-    let differing = |texts: Vec<String>| {
+    let differing = |normal: &[String], texts: Vec<String>| {
         let compared = module.definitions().zip(normal.iter().zip(texts));
         let differing = compared.filter(|(_, (normal, other))| *normal != other);
         differing.map(|(function, _)| function.name()).collect()
     };
-    let changed_by_second_run = differing(after(pass, *normalized)?);
-    let changed_by_scramble = differing(after(pass, *scrambled(module, rng)?)?);
+    let first_run = function_texts(*normalized, true);
+    run_pipeline(*normalized, pass)?;
+    let changed_by_second_run = differing(&first_run, function_texts(*normalized, true));
+    let changed_by_scramble = differing(&normal, after(pass, *scrambled(module, rng)?)?);
     let (copy, edited) = with_insertions(module, rng)?;
     let pairs = normal.iter().zip(after(pass, *copy)?).zip(edited).filter(|(_, is_edited)| *is_edited);
     let insertion_lines = pairs.map(|((old, new), _)| line_changes(old, &new)).collect();

@@ -12,6 +12,9 @@ use rustc_hash::FxHashMap;
 const DEBUG_FLAGS: [&str; 6] =
     ["Debug Info Version", "Dwarf Version", "DWARF64", "CodeView", "CodeViewGHash", "debug-info-assignment-tracking"];
 
+/// The flags that a constant expression can carry. No edit of the IR removes those.
+const CONSTANT_FLAGS: [&str; 4] = ["inbounds ", "nusw ", "nuw ", "nsw "];
+
 pub struct Entity<'a> {
     pub kind: Kind,
     pub name: Vec<u8>,
@@ -32,6 +35,7 @@ pub struct Listing<'a> {
     /// Each list of named metadata, with the nodes in it that count.
     named_nodes: Vec<(&'a str, Vec<usize>)>,
     pub types: Types<'a>,
+    ignores_flags: bool,
 }
 
 /// The strongly connected components of the items `0..count`, each after those that it refers to.
@@ -93,7 +97,7 @@ impl<'a> Listing<'a> {
         let members =
             |(name, line)| (name, metadata::references(line).filter(|&number| counts(name, number)).collect());
         let named_nodes = lists.into_iter().map(members).collect();
-        Self { entities, attribute_groups, nodes, named_nodes, types: Types::new(types) }
+        Self { entities, attribute_groups, nodes, named_nodes, types: Types::new(types), ignores_flags: settings.ignore_flags }
     }
 
     /// Takes out the selected entities, with their lines, and adds the types and metadata that those refer to.
@@ -138,6 +142,10 @@ impl<'a> Listing<'a> {
         for (token, text) in tokens(printed) {
             line += match token {
                 Token::Comment => "",
+                Token::Other if self.ignores_flags => {
+                    line.extend(text.split_inclusive(' ').filter(|word| !CONSTANT_FLAGS.contains(word)));
+                    continue;
+                }
                 Token::Attributes(_) => self.attribute_groups.get(text).unwrap_or(&text),
                 Token::Metadata(number) => {
                     used.nodes.push(number);

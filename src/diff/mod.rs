@@ -9,6 +9,7 @@
 //!
 //! Cost: near-linear in the two modules, plus a line diff of each function that changed.
 
+mod input;
 mod listing;
 mod matching;
 mod metadata;
@@ -19,6 +20,7 @@ pub mod symbol;
 pub mod tokens;
 mod types;
 
+pub use input::read;
 pub use report::{Change, Hunk, Kind, Status};
 
 use crate::llvm::{Function, Global, Module};

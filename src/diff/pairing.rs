@@ -69,8 +69,11 @@ const CRITERIA: [(fn(Key) -> Option<[u64; 4]>, bool); 10] = [
 /// Pairs the globals, and gives each pair one name that no other pair has.
 pub fn pair_and_rename(old: Module, new: Module) -> Vec<Pair> {
     let mut sides = [old, new].map(summarize);
+    // `.str` is no more than the first of `.str.1` and `.str.2`.
+    let family = |own: &Summary| of_bytes(digest::without_numbers(&own.name));
+    let counted: FxHashSet<u64> = sides.iter().flatten().filter(|own| family(own) != of_bytes(&own.name)).map(family).collect();
     pair_by(&mut sides, false, |_, own| {
-        let is_trusted = own.stem != 0 && digest::without_numbers(&own.name) == own.name;
+        let is_trusted = !own.global.linkage().is_local() || !counted.contains(&family(own));
         is_trusted.then(|| [of_bytes(&own.name), 0, 0, 0])
     });
     let (mut next, mut restarts) = (0, 0);

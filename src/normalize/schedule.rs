@@ -7,6 +7,8 @@ use super::graph::{Graph, Id, Kind, Motion, Operand, Source, Symmetry, Table};
 use super::rank::Rank;
 use std::cmp::Ordering;
 
+const UNUSED: (u32, u32) = (u32::MAX, 0);
+
 pub struct Schedule {
     /// The nodes as the text lists them. A block has the same place as in the graph.
     pub order: Vec<Id>,
@@ -25,7 +27,7 @@ impl Schedule {
             due: graph.table(|node| node.deadline),
             is_needed: graph.table(|_| false),
             is_taken: graph.table(|_| false),
-            first_use: graph.table(|_| (u32::MAX, 0)),
+            first_use: graph.table(|_| UNUSED),
             end: 0,
             run: Vec::new(),
             pending: Vec::new(),
@@ -111,8 +113,29 @@ impl Filler<'_> {
             rest = others;
         }
         openers.sort_unstable_by_key(|&id| (graph[id].motion(), self.first_use[id], key(id)));
-        self.run.extend(openers);
+        let (phis, others) = openers.split_at(openers.partition_point(|&id| graph[id].is_phi()));
+        self.take_phis(phis, block);
+        self.run.extend(others);
         self.place_run();
+    }
+
+    /// Starts the run with sorted phis. One that only other phis here use follows them, in the order of their uses.
+    fn take_phis(&mut self, phis: &[Id], block: Id) {
+        let (graph, mut followed) = (self.graph, 0);
+        for &phi in phis {
+            while self.first_use[phi] == UNUSED && followed < self.run.len() {
+                let sources = graph.operands(self.run[followed]).iter().filter_map(Operand::node);
+                sources.filter(|&id| graph[id].is_phi() && graph[id].block == block).for_each(|id| self.take(id));
+                followed += 1;
+            }
+            self.take(phi);
+        }
+    }
+
+    fn take(&mut self, id: Id) {
+        if !std::mem::replace(&mut self.is_taken[id], true) {
+            self.run.push(id);
+        }
     }
 
     fn floats_in(&self, id: Id, block: Id) -> bool {

@@ -8,8 +8,8 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use whittle::diff::tokens::{Token, name_of, tokens};
-use whittle::diff::{self, Change, Kind, Settings, Status, symbol};
-use whittle::llvm::{self, Context, OwnedModule};
+use whittle::diff::{self, Change, Kind, Settings, Status, read, symbol};
+use whittle::llvm::{self, Context};
 
 const HEADING: Style = Style::new().bold();
 const RANGE: Style = AnsiColor::Cyan.on_default();
@@ -116,11 +116,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     text.flush()?;
     Ok(ExitCode::from(u8::from(!changes.is_empty() && !arguments.git)))
-}
-
-fn read<'a>(context: &'a Context, path: &Path) -> Result<OwnedModule<'a>> {
-    // The way to say "no file" to a diff program.
-    if path == Path::new("/dev/null") { context.parse(b"", "/dev/null") } else { context.read(path) }
 }
 
 fn title(kind: Kind, name: &str) -> String {
