@@ -28,7 +28,15 @@ fn open_operands(inst: Inst) -> impl Iterator<Item = (usize, Value)> {
         || inst.previous().is_some_and(is_tail)
         || inst.intrinsic().is_some_and(|name| !name.starts_with("llvm.mem") && !inst.is_speculatable());
     let is_local = |value: &Value| value.as_inst().is_some() || value.as_argument().is_some();
-    let is_plain = |value: &Value| matches!(value.ty().kind(), TypeKind::Integer | TypeKind::Pointer);
+    let is_special = |value: &Value| match value.as_argument() {
+        Some(argument) => {
+            let (function, has) = (argument.function(), |at| argument.function().attributes().has(at, "swifterror"));
+            function.arguments().position(|other| other == argument).map(Place::Parameter).is_some_and(has)
+        }
+        None => value.as_inst().is_some_and(Inst::is_special_alloca),
+    };
+    let is_plain =
+        move |value: &Value| matches!(value.ty().kind(), TypeKind::Integer | TypeKind::Pointer) && !is_special(value);
     inst.operands().enumerate().filter(move |(_, value)| !is_rigid && is_local(value) && is_plain(value))
 }
 

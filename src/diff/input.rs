@@ -21,7 +21,9 @@ pub fn read<'a>(context: &'a Context, path: &Path) -> Result<OwnedModule<'a>> {
             Some(match quoted_lines(&source, cause)[..] {
                 [] => return None,
                 [line] => anyhow!("{name}:{line}: invalid IR: {cause}"),
-                [line, ref others @ ..] => anyhow!("{name}:{line} (or {}): invalid IR: {cause}", others.iter().join(", ")),
+                [line, ref others @ ..] => {
+                    anyhow!("{name}:{line} (or {}): invalid IR: {cause}", others.iter().join(", "))
+                }
             })
         });
         located.unwrap_or(error)
@@ -33,10 +35,13 @@ fn quoted_lines(source: &str, cause: &str) -> Vec<usize> {
     let lines_like = |quote: &str| -> Vec<usize> {
         let defines = |line: &str| {
             let name = quote.strip_prefix("ptr ").and_then(|symbol| tokens(symbol).next());
-            name.is_some() && !line.starts_with([' ', '\t', ';']) && tokens(line).find(|it| it.0 == Token::Global) == name
+            name.is_some()
+                && !line.starts_with([' ', '\t', ';'])
+                && tokens(line).find(|it| it.0 == Token::Global) == name
         };
         let wanted = gist(quote);
-        let found = source.lines().zip(1..).filter(|(line, _)| !wanted.is_empty() && gist(line) == wanted || defines(line));
+        let found =
+            source.lines().zip(1..).filter(|(line, _)| !wanted.is_empty() && gist(line) == wanted || defines(line));
         found.map(|(_, number)| number).take(MOST_LINES_NAMED).collect()
     };
     cause.lines().skip(1).take(MOST_LINES_NAMED).map(lines_like).find(|lines| !lines.is_empty()).unwrap_or_default()
@@ -44,7 +49,8 @@ fn quoted_lines(source: &str, cause: &str) -> Vec<usize> {
 
 /// An instruction without the parts that LLVM prints its own way.
 fn gist(line: &str) -> String {
-    let start = tokens(line).take_while(|(token, text)| !matches!(token, Token::Comment | Token::Attributes(_)) && *text != "!");
+    let start = tokens(line)
+        .take_while(|(token, text)| !matches!(token, Token::Comment | Token::Attributes(_)) && *text != "!");
     let text: String = start.flat_map(|(_, text)| text.split_whitespace()).collect();
     text.split(",align").next().unwrap_or_default().trim_end_matches(',').to_owned()
 }

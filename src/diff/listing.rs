@@ -97,7 +97,14 @@ impl<'a> Listing<'a> {
         let members =
             |(name, line)| (name, metadata::references(line).filter(|&number| counts(name, number)).collect());
         let named_nodes = lists.into_iter().map(members).collect();
-        Self { entities, attribute_groups, nodes, named_nodes, types: Types::new(types), ignores_flags: settings.ignore_flags }
+        Self {
+            entities,
+            attribute_groups,
+            nodes,
+            named_nodes,
+            types: Types::new(types),
+            ignores_flags: settings.ignore_flags,
+        }
     }
 
     /// Takes out the selected entities, with their lines, and adds the types and metadata that those refer to.

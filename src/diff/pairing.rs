@@ -35,6 +35,8 @@ struct Summary {
     /// The part of the name that outlasts a rebuild. Zero for anonymous data.
     stem: u64,
     content: u64,
+    /// A rough hash of flags and metadata, which is all that tells some instances of a generic function apart.
+    details: u64,
     /// A sorted hash for each instruction.
     shapes: Vec<u64>,
     references: Vec<usize>,
@@ -47,18 +49,23 @@ struct Key {
     name: u64,
     stem: u64,
     content: u64,
+    details: u64,
     references: u64,
     referrers: u64,
     is_definition: bool,
 }
 
+type Criterion = fn(Key) -> Option<[u64; 4]>;
+
 /// What must be equal, and whether several that are equal pair up in module order.
-const CRITERIA: [(fn(Key) -> Option<[u64; 4]>, bool); 10] = [
+const CRITERIA: [(Criterion, bool); 12] = [
     (|key| Some([key.stem, key.content, key.references, key.referrers]), false),
     (|key| Some([key.stem, key.content, 0, key.referrers]), false),
     (|key| Some([key.stem, key.content, key.references, 0]), false),
     (|key| (key.stem != 0).then_some([key.stem, 0, 0, 0]), false),
     (|key| Some([key.name, key.content, key.references, key.referrers]), false),
+    (|key| Some([key.stem, key.content ^ key.details, key.references, key.referrers]), false),
+    (|key| Some([key.stem, key.content ^ key.details, key.references, key.referrers]), true),
     (|key| Some([key.stem, key.content, key.references, key.referrers]), true),
     (|key| Some([key.stem, 0, 0, key.referrers]), false),
     (|key| Some([key.stem, key.content, 0, 0]), true),
@@ -71,7 +78,8 @@ pub fn pair_and_rename(old: Module, new: Module) -> Vec<Pair> {
     let mut sides = [old, new].map(summarize);
     // `.str` is no more than the first of `.str.1` and `.str.2`.
     let family = |own: &Summary| of_bytes(digest::without_numbers(&own.name));
-    let counted: FxHashSet<u64> = sides.iter().flatten().filter(|own| family(own) != of_bytes(&own.name)).map(family).collect();
+    let counted: FxHashSet<u64> =
+        sides.iter().flatten().filter(|own| family(own) != of_bytes(&own.name)).map(family).collect();
     pair_by(&mut sides, false, |_, own| {
         let is_trusted = !own.global.linkage().is_local() || !counted.contains(&family(own));
         is_trusted.then(|| [of_bytes(&own.name), 0, 0, 0])
@@ -147,8 +155,10 @@ fn summarize(module: Module) -> Vec<Summary> {
         let shapes = shapes.sorted_unstable().collect_vec();
         let content =
             mix(of_constants(global.value()) ^ digest::of_type(global.value_type()), unordered(shapes.clone()));
+        let insts = global.as_function().into_iter().flat_map(|function| function.insts());
+        let details = unordered(insts.map(|inst| mix(inst.flags().bits().into(), inst.metadata().len() as u64)));
         let name = global.name_bytes();
-        Summary { global, name, stem, content, shapes, references, referrers: Vec::new(), partner: None }
+        Summary { global, name, stem, content, details, shapes, references, referrers: Vec::new(), partner: None }
     };
     let mut summaries = module.globals().zip(&stems).map(summary).collect_vec();
     for from in 0..summaries.len() {
@@ -167,6 +177,7 @@ fn key(tags: &[u64], own: &Summary) -> Key {
         name: of_bytes(&own.name),
         stem: own.stem,
         content: own.content,
+        details: own.details,
         references: neighbours(&own.references),
         referrers: neighbours(&own.referrers),
         is_definition: !own.global.is_declaration(),

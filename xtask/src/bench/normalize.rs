@@ -16,6 +16,8 @@ use crate::report::{self, Table};
 const OURS: &str = "whittle-normalize";
 const PEER: &str = "normalize";
 const FIRST_LLVM_WITH_PEER: u32 = 20;
+/// LLVM's pass does not finish on every module. The others take it under two seconds.
+const PEER_SECONDS: &str = "20";
 const TIMED_RUNS: usize = 3;
 /// Each is also run at a tenth of this size.
 const SHAPES: [(&str, u64); 9] = [
@@ -71,7 +73,12 @@ impl Figures {
     fn diff_cells(&self) -> [String; 4] {
         let made: usize = self.changes.values().sum();
         let reported = format!("{} of {made}", made - self.missed_changes.len());
-        [self.reported_after_scramble.len().to_string(), self.insertion_lines.len().to_string(), self.spread(), reported]
+        [
+            self.reported_after_scramble.len().to_string(),
+            self.insertion_lines.len().to_string(),
+            self.spread(),
+            reported,
+        ]
     }
 }
 
@@ -86,9 +93,11 @@ pub fn run(options: &Options) -> Result<()> {
     ensure!(product.llvm.major >= FIRST_LLVM_WITH_PEER, "LLVM {} has no `{PEER}` pass", product.llvm.major);
     let bench = Bench { checker: product.checker("normalize")?, product, scratch: tempfile::tempdir()? };
     let builds = options.builds(Target::X86_64, Level::O2)?;
-    bench.normal_form(&builds)?;
+    let shared = bench.finished_by_peer(&builds)?;
+    bench.normal_form(OURS, &builds)?;
+    bench.normal_form(PEER, &shared)?;
     bench.diff(&builds)?;
-    bench.speed(&builds)?;
+    bench.speed(&builds, &shared)?;
     bench.shapes()
 }
 
@@ -102,27 +111,43 @@ impl Bench {
         Ok(fastest_of(TIMED_RUNS, run)?.cpu_seconds)
     }
 
-    fn normal_form(&self, builds: &[Build]) -> Result<()> {
-        let header = ["Program", "Functions", "Same after a second run", "Same after a scramble", "Lines", "Driver"];
-        for pass in [OURS, PEER] {
-            let title = format!("{pass} (lines changed by one insertion: median / 95th percentile)");
-            let (mut table, mut total) = (Table::new(title, header), Figures::default());
-            for build in builds {
-                let (module, output) = (build.module()?, self.scratch.path().join("normalized.bc"));
-                let figures = self.figures(&["measure", "--pass", pass], &module)?;
-                // LLVM's pass moves loads past stores, and such a program may never end.
-                let mut driver = "not run";
-                if pass == OURS {
-                    self.product.opt(pass, &module).arg("-o").arg(&output).run()?;
-                    build.drive(&output)?;
-                    driver = "passes";
-                }
-                table.row([build.program.to_string()].into_iter().chain(figures.pass_cells()).chain([driver.into()]));
-                total.add(figures);
+    fn finished_by_peer(&self, builds: &[Build]) -> Result<Vec<Build>> {
+        let mut finished = Vec::new();
+        for build in builds {
+            let opt = self.product.opt(PEER, &build.module()?);
+            let mut limited = Command::new("timeout");
+            limited.arg(PEER_SECONDS).arg(opt.get_program()).args(opt.get_args()).arg("-disable-output");
+            if limited.outcome()?.status.success() {
+                finished.push(build.clone());
+            } else {
+                println!(
+                    "\n`{PEER}` does not finish {} in {PEER_SECONDS} s, so its figures leave it out.",
+                    build.program
+                );
             }
-            table.row(["all".to_owned()].into_iter().chain(total.pass_cells()));
-            table.print();
         }
+        Ok(finished)
+    }
+
+    fn normal_form(&self, pass: &str, builds: &[Build]) -> Result<()> {
+        let header = ["Program", "Functions", "Same after a second run", "Same after a scramble", "Lines", "Driver"];
+        let title = format!("{pass} (lines changed by one insertion: median / 95th percentile)");
+        let (mut table, mut total) = (Table::new(title, header), Figures::default());
+        for build in builds {
+            let (module, output) = (build.module()?, self.scratch.path().join("normalized.bc"));
+            let figures = self.figures(&["measure", "--pass", pass], &module)?;
+            // LLVM's pass moves loads past stores, and such a program may never end.
+            let mut driver = "not run";
+            if pass == OURS {
+                self.product.opt(pass, &module).arg("-o").arg(&output).run()?;
+                build.drive(&output)?;
+                driver = "passes";
+            }
+            table.row([build.program.to_string()].into_iter().chain(figures.pass_cells()).chain([driver.into()]));
+            total.add(figures);
+        }
+        table.row(["all".to_owned()].into_iter().chain(total.pass_cells()));
+        table.print();
         Ok(())
     }
 
@@ -140,21 +165,26 @@ impl Bench {
         Ok(())
     }
 
-    fn speed(&self, builds: &[Build]) -> Result<()> {
-        let header = ["Program", "Loading only", PEER, OURS, "Speed-up", "Speed-up without loading"];
+    fn speed(&self, builds: &[Build], finished_by_peer: &[Build]) -> Result<()> {
+        let header = ["Program", "Loading only", OURS, PEER, "Speed-up", "Speed-up without loading"];
         let mut table = Table::new("CPU time of opt", header);
-        let mut row = |name: String, [load, peer, ours]: [f64; 3]| {
+        let cells = |[load, ours, peer]: [f64; 3]| {
             let ratios = [peer / ours, (peer - load) / (ours - load)].map(|ratio| format!("{ratio:.1}x"));
-            table.row([name].into_iter().chain([load, peer, ours].map(report::seconds)).chain(ratios));
+            [load, ours, peer].map(report::seconds).into_iter().chain(ratios)
         };
         let mut total = [0.0; 3];
         for build in builds {
-            let module = build.module()?;
-            let times = [self.seconds("no-op-module", &module)?, self.seconds(PEER, &module)?, self.seconds(OURS, &module)?];
-            total.iter_mut().zip(times).for_each(|(sum, time)| *sum += time);
-            row(build.program.to_string(), times);
+            let (module, name) = (build.module()?, build.program.to_string());
+            let (load, ours) = (self.seconds("no-op-module", &module)?, self.seconds(OURS, &module)?);
+            if finished_by_peer.iter().any(|other| other.program.to_string() == name) {
+                let times = [load, ours, self.seconds(PEER, &module)?];
+                total.iter_mut().zip(times).for_each(|(sum, time)| *sum += time);
+                table.row([name].into_iter().chain(cells(times)));
+            } else {
+                table.row([name, report::seconds(load), report::seconds(ours), format!("over {PEER_SECONDS} s")]);
+            }
         }
-        row("all".into(), total);
+        table.row(["all that both finish".to_owned()].into_iter().chain(cells(total)));
         table.print();
         Ok(())
     }
@@ -165,7 +195,10 @@ impl Bench {
         let [old, new] = ["old.ll", "new.ll"].map(|name| self.scratch.path().join(name));
         for (shape, size) in SHAPES {
             let times = |size: u64| {
-                fs_err::write(&old, Command::new(&self.checker).args(["shape", shape, &size.to_string()]).run()?.stdout)?;
+                fs_err::write(
+                    &old,
+                    Command::new(&self.checker).args(["shape", shape, &size.to_string()]).run()?.stdout,
+                )?;
                 fs_err::write(&new, Command::new(&self.checker).arg("insert").arg(&old).run()?.stdout)?;
                 let diff = self.product.whittle().arg("diff").args([&old, &new]).outcome()?;
                 ensure!(matches!(diff.status.code(), Some(0 | 1)), "whittle diff failed on {shape}: {}", diff.stderr);

@@ -39,7 +39,9 @@ pub fn run(options: &Options) -> Result<()> {
             modules += 1;
         }
     }
-    println!("normalize: no finding in {modules} modules and {programs} programs, of which {finished} ran to their end");
+    println!(
+        "normalize: no finding in {modules} modules and {programs} programs, of which {finished} ran to their end"
+    );
     Ok(())
 }
 
@@ -49,7 +51,12 @@ impl Fuzzer {
     }
 
     fn verify(&self, module: &Path, seed: u64) -> Result<()> {
-        Command::new(&self.checker).arg("verify").arg(module).args(["--seeds=2", &format!("--seed={seed}")]).run().map(drop)
+        Command::new(&self.checker)
+            .arg("verify")
+            .arg(module)
+            .args(["--seeds=2", &format!("--seed={seed}")])
+            .run()
+            .map(drop)
     }
 
     fn module(&self, seed: u64) -> Result<()> {
