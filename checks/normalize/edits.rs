@@ -4,7 +4,10 @@ use fastrand::Rng;
 use itertools::Itertools;
 use whittle::llvm::{Builder, Flags, Function, Inst, Opcode, Place, TailKind, TypeKind, Value};
 
-pub const CHANGES: [(&str, fn(Inst, &mut Rng) -> Option<()>); 6] = [
+/// `None` if it does not apply to the instruction.
+type Edit = fn(Inst, &mut Rng) -> Option<()>;
+
+pub const CHANGES: [(&str, Edit); 6] = [
     ("opcode", change_opcode),
     ("operand", change_operand),
     ("constant", change_constant),
@@ -14,7 +17,7 @@ pub const CHANGES: [(&str, fn(Inst, &mut Rng) -> Option<()>); 6] = [
 ];
 
 /// Tries `edit` on the instructions in random order, until it takes.
-pub fn somewhere(function: Function, rng: &mut Rng, edit: fn(Inst, &mut Rng) -> Option<()>) -> bool {
+pub fn somewhere(function: Function, rng: &mut Rng, edit: Edit) -> bool {
     let mut insts = function.insts().collect_vec();
     rng.shuffle(&mut insts);
     insts.into_iter().any(|inst| edit(inst, rng).is_some())
@@ -22,7 +25,10 @@ pub fn somewhere(function: Function, rng: &mut Rng, edit: fn(Inst, &mut Rng) -> 
 
 /// The operands that may be replaced by any value that is defined just before.
 fn open_operands(inst: Inst) -> impl Iterator<Item = (usize, Value)> {
-    let is_tail = |inst: Inst| inst.as_call().is_some_and(|call| call.tail_kind() == TailKind::MustTail);
+    let is_tail = |inst: Inst| {
+        inst.as_call().is_some_and(|call| call.tail_kind() == TailKind::MustTail)
+            || inst.intrinsic() == Some("llvm.experimental.deoptimize")
+    };
     let is_rigid = inst.as_phi().is_some()
         || inst.opcode().is_pad()
         || inst.previous().is_some_and(is_tail)

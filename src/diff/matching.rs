@@ -11,8 +11,10 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 
+type Likeness = fn(&Graph, Id) -> u64;
+
 /// From the strictest: the votes that lining up gives, and what must be equal.
-const LIKENESSES: [(u32, fn(&Graph, Id) -> u64); 4] = [
+const LIKENESSES: [(u32, Likeness); 4] = [
     (4, |graph, id| {
         let sources = graph.operands(id).iter().filter_map(Operand::node);
         mix(graph[id].label, unordered(sources.map(|source| graph[source].label)))
@@ -59,14 +61,16 @@ pub fn name_after(new: &mut NormalForm, old: &NormalForm) {
 /// For each new node, the old one that it stands for.
 fn find_partners(old: &NormalForm, new: &NormalForm) -> Table<Option<Id>> {
     let mut first_votes = Votes::default();
-    line_up([old, new], [&old.schedule.order, &new.schedule.order], 0, &mut first_votes);
+    let [was, is] = [old, new].map(|form| form.schedule.order.split_at(form.graph.blocks[0].index()));
+    line_up([old, new], [was.0, is.0], LIKENESSES.len() - 1, &mut first_votes);
+    line_up([old, new], [was.1, is.1], 0, &mut first_votes);
     let by_name: FxHashMap<&[u8], Id> = old.graph.ids().map(|id| (&old.names[id][..], id)).collect();
     // Arguments go by position, unless one was added or removed.
     let keeps_arguments = old.graph.blocks[0] == new.graph.blocks[0];
     for id in new.graph.ids().filter(|&id| new.graph[id].has_result) {
         let votes = match new.graph[id].kind {
             Kind::Argument if keeps_arguments => u32::MAX / 2,
-            Kind::Argument => 1,
+            Kind::Argument => continue,
             _ => VOTES_FOR_A_NAME,
         };
         if let Some(&namesake) = by_name.get(&new.names[id][..]) {

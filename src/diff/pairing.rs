@@ -76,14 +76,7 @@ const CRITERIA: [(Criterion, bool); 12] = [
 /// Pairs the globals, and gives each pair one name that no other pair has.
 pub fn pair_and_rename(old: Module, new: Module) -> Vec<Pair> {
     let mut sides = [old, new].map(summarize);
-    // `.str` is no more than the first of `.str.1` and `.str.2`.
-    let family = |own: &Summary| of_bytes(digest::without_numbers(&own.name));
-    let counted: FxHashSet<u64> =
-        sides.iter().flatten().filter(|own| family(own) != of_bytes(&own.name)).map(family).collect();
-    pair_by(&mut sides, false, |_, own| {
-        let is_trusted = !own.global.linkage().is_local() || !counted.contains(&family(own));
-        is_trusted.then(|| [of_bytes(&own.name), 0, 0, 0])
-    });
+    pair_by_name(&mut sides);
     let (mut next, mut restarts) = (0, 0);
     while let Some(&(criterion, takes_ties)) = CRITERIA.get(next) {
         next += 1;
@@ -116,6 +109,21 @@ pub fn pair_and_rename(old: Module, new: Module) -> Vec<Pair> {
     let renamed = pairs.iter().filter(|pair| pair.name != pair.new_name);
     new.rename_globals(&renamed.filter_map(|pair| Some((pair.new?, pair.name.clone()))).collect_vec());
     pairs
+}
+
+/// Local names that differ only in their counters are a family. A counter is trusted while the family has the same
+/// members on both sides, but never for anonymous data, which is numbered by first use.
+fn pair_by_name(sides: &mut [Vec<Summary>; 2]) {
+    let family = |own: &Summary| of_bytes(digest::without_numbers(&own.name));
+    let mut members: FxHashMap<u64, [u64; 2]> = FxHashMap::default();
+    for (which, side) in sides.iter().enumerate() {
+        side.iter().for_each(|own| members.entry(family(own)).or_default()[which] ^= of_bytes(&own.name));
+    }
+    pair_by(sides, false, |_, own| {
+        let [old, new] = members[&family(own)];
+        let is_steady = old == new && (own.stem != 0 || old == family(own));
+        (is_steady || !own.global.linkage().is_local()).then(|| [of_bytes(&own.name), 0, 0, 0])
+    });
 }
 
 fn stem(global: Global) -> u64 {

@@ -66,6 +66,8 @@ enum Aspect {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    // LLVM would exit with 1, which here means that the modules differ.
+    llvm::text::exit_on_fatal_error::<2>();
     // Separate contexts, so that both sides keep the names of their types.
     let contexts = [Context::new(), Context::new()];
     let both = |old, new| anyhow::Ok([read(&contexts[0], old)?, read(&contexts[1], new)?]);

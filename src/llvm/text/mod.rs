@@ -1,7 +1,9 @@
 //! What shows in the text of IR beside its data flow: names, the order of cases, constant data and debug info.
 
+mod fatal;
 mod record;
 
+pub use fatal::exit_on_fatal_error;
 pub use record::{Record, RecordKind, RecordSubject};
 
 use super::prelude::*;
