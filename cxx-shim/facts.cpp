@@ -102,13 +102,18 @@ bool WhittleIsCountedLoop(WhittleHost *Host, LLVMBasicBlockRef Header) {
   return !isa<SCEVCouldNotCompute>(Evolution.getBackedgeTakenCount());
 }
 
-bool WhittleIsAffine(WhittleHost *Host, LLVMBasicBlockRef Header, LLVMValueRef Value, bool ConstantStep) {
+bool WhittleIsAffine(WhittleHost *Host, LLVMBasicBlockRef Header, LLVMValueRef Value, int64_t *Step) {
   auto &Evolution = result<ScalarEvolutionAnalysis>(Host, Header);
   Loop *L = loopOf(Host, Header);
+  *Step = 0;
   if (Evolution.isLoopInvariant(Evolution.getSCEV(unwrap(Value)), L))
     return true;
   const SCEVAddRecExpr *Steps = PredicatedScalarEvolution(Evolution, *L).getAsAddRec(unwrap(Value));
-  return Steps && Steps->isAffine() && (!ConstantStep || isa<SCEVConstant>(Steps->getStepRecurrence(Evolution)));
+  if (!Steps || !Steps->isAffine())
+    return false;
+  auto *Constant = dyn_cast<SCEVConstant>(Steps->getStepRecurrence(Evolution));
+  *Step = Constant ? Constant->getAPInt().trySExtValue().value_or(INT64_MIN) : INT64_MIN;
+  return true;
 }
 
 bool WhittleHasVectorizableMemory(WhittleHost *Host, LLVMBasicBlockRef Header) {

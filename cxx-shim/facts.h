@@ -16,7 +16,8 @@ LLVMBasicBlockRef WhittleGetOuterLoopHeader(WhittleHost *Host, LLVMBasicBlockRef
 /* UINT64_MAX if there is no smaller bound. */
 uint64_t WhittleGetMaxBackedgeCount(WhittleHost *Host, LLVMBasicBlockRef Header);
 bool WhittleIsCountedLoop(WhittleHost *Host, LLVMBasicBlockRef Header);
-bool WhittleIsAffine(WhittleHost *Host, LLVMBasicBlockRef Header, LLVMValueRef Value, bool ConstantStep);
+/* Whether Value moves by a fixed step. Step gets that, or INT64_MIN if it is no constant of 64 bits. */
+bool WhittleIsAffine(WhittleHost *Host, LLVMBasicBlockRef Header, LLVMValueRef Value, int64_t *Step);
 bool WhittleHasVectorizableMemory(WhittleHost *Host, LLVMBasicBlockRef Header);
 bool WhittleIsVectorizationDisabled(WhittleHost *Host, LLVMBasicBlockRef Header);
 bool WhittleIsVectorizableCall(LLVMValueRef Call);

@@ -14,7 +14,7 @@ use clap::{Args, Parser};
 use smt::{Script, Solver, Verdict};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use whittle::llvm::{self, Context, Function, Inst, Opcode};
+use whittle::llvm::{self, Context, Function, Inst, Module, Opcode, OwnedModule};
 
 /// z3's resource limits.
 const EFFORT_FOR_CASES: u64 = 200_000_000;
@@ -34,6 +34,8 @@ enum Command {
         #[arg(long)]
         plant: Option<faults::Fault>,
     },
+    /// Print the random graphs in which LLVM's trunc combine finds more to narrow
+    Leftovers(Seeds),
     /// Print a C program of random loops, to be built with -fwrapv
     Loops(Seeds),
     /// Print a module of about SIZE instructions
@@ -76,37 +78,56 @@ fn prove(before: &Path, after: &Path) -> Result<()> {
     Ok(())
 }
 
-fn list_narrowed(before: &Path, after: &Path) -> Result<()> {
+/// A line for each named operation that works in fewer bits in `after`.
+fn narrowed(before: Module, after: Module) -> String {
     let width = |inst: Inst| {
         let measured = if inst.opcode() == Opcode::ICmp { inst.operand(0) } else { *inst };
         measured.ty().scalar().int_width().filter(|_| inst.has_name() && !inst.opcode().is_cast())
     };
-    let context = Context::new();
-    let (before, after) = (context.read(before)?, context.read(after)?);
+    let mut lines = String::new();
     for (old, new) in before.definitions().zip(after.definitions()) {
         let widths: HashMap<_, _> = old.insts().filter_map(|inst| Some((inst.name(), width(inst)?))).collect();
         for inst in new.insts() {
             if let (Some(to), Some(&from)) = (width(inst), widths.get(&inst.name()))
                 && to < from
             {
-                println!("@{} %{}: {} from i{from} to i{to}", new.name(), inst.name(), inst.opcode().name());
+                lines += &format!("@{} %{}: {} from i{from} to i{to}\n", new.name(), inst.name(), inst.opcode().name());
             }
+        }
+    }
+    lines
+}
+
+fn random_graph(context: &Context, seed: u64) -> Result<OwnedModule<'_>> {
+    let module = context.parse(graphs::module(seed).as_bytes(), &format!("seed {seed}"))?;
+    module.run_passes("dce").map(|()| module)
+}
+
+fn after<'a>(pipeline: &str, module: &OwnedModule<'a>) -> Result<OwnedModule<'a>> {
+    let copy = module.clone();
+    whittle::plugin::run_pipeline(*copy, pipeline).map(|()| copy)
+}
+
+fn print_leftovers(seeds: &Seeds) -> Result<()> {
+    for seed in seeds.all() {
+        let context = Context::new();
+        let ours = after("whittle-narrow", &random_graph(&context, seed)?)?;
+        let left = narrowed(*ours, *after("aggressive-instcombine", &ours)?);
+        if !left.is_empty() {
+            println!("seed {seed}:\n{left}{}", *ours);
         }
     }
     Ok(())
 }
 
 fn prove_graphs(seeds: &Seeds, fault: Option<faults::Fault>) -> Result<()> {
-    llvm::initialize_targets();
     let mut solver = Solver::start(EFFORT_FOR_GRAPHS)?;
     let (mut unchanged, mut proved, mut timed_out) = (0, 0, 0);
     for seed in seeds.all() {
         let context = Context::new();
-        let before = context.parse(graphs::module(seed).as_bytes(), &format!("seed {seed}"))?;
-        before.run_passes("dce")?;
-        let after = before.clone();
+        let before = random_graph(&context, seed)?;
+        let after = after("whittle-narrow", &before)?;
         let [old, new] = [&before, &after].map(|module| module.function("f").expect("the generator names it so"));
-        whittle::plugin::run_pipeline(*after, "whittle-narrow")?;
         after.verify().with_context(|| format!("invalid IR from seed {seed}:\n{}\n{}", *before, new.value()))?;
         let narrowed = new.value().to_string();
         fault.into_iter().for_each(|fault| fault.plant(old, new));
@@ -128,9 +149,14 @@ fn prove_graphs(seeds: &Seeds, fault: Option<faults::Fault>) -> Result<()> {
 }
 
 fn main() -> Result<()> {
+    llvm::initialize_targets();
     match Command::parse() {
         Command::Prove { before, after } => prove(&before, &after)?,
-        Command::Narrowed { before, after } => list_narrowed(&before, &after)?,
+        Command::Narrowed { before, after } => {
+            let context = Context::new();
+            print!("{}", narrowed(*context.read(&before)?, *context.read(&after)?));
+        }
+        Command::Leftovers(seeds) => print_leftovers(&seeds)?,
         Command::Graphs { seeds, plant } => prove_graphs(&seeds, plant)?,
         Command::Loops(seeds) => print!("{}", loops::program(seeds.all())),
         Command::Shape { shape, size } => print!("{}", shape.module(size)),

@@ -91,6 +91,8 @@ impl Costs {
                 let least = self.least_for(op, right, width, lanes);
                 let estimate = match op {
                     _ if lanes == 0 && self.is_for_size => least,
+                    // A product that could be narrowed has small factors, for which back ends have quick forms.
+                    Op::Binary(Opcode::Mul) if (lanes, least) == (0, 1) || lanes > 0 && width == 32 => least,
                     Op::Binary(opcode) => self.analyses.binary_cost(opcode, integer(width, lanes), right)?,
                     Op::Compare(predicate) => self.analyses.compare_cost(predicate, integer(width, lanes))?,
                     Op::Select => self.analyses.select_cost(integer(width, lanes))?,
@@ -106,8 +108,18 @@ impl Costs {
                 Some(match lanes {
                     0 if from > to => 0,
                     0 => estimate.max(self.registers(to, 0) - self.registers(from, 0)),
+                    // One extending load fills each register.
+                    _ if of_load && self.vector_bits > 0 => self.registers(to, lanes),
                     _ => estimate.max(self.registers(to, lanes)),
                 })
+            }
+            // Hardware converts nothing narrower.
+            Question::Conversion { sign, from: from @ ..32, to, lanes } if self.register_bits >= 32 => {
+                let extension = Question::Cast { opcode: sign.extension(), from, to: 32, lanes, of_load: false };
+                Some(
+                    self.ask(extension)?
+                        + self.ask(Question::Conversion { sign: Sign::Signed, from: 32, to, lanes })?,
+                )
             }
             Question::Conversion { sign, from, to, lanes } => {
                 let estimate =
@@ -123,9 +135,11 @@ impl Costs {
         if lanes > 0 {
             return registers;
         }
-        let is_true_division = op.is_division() && right != OperandKind::PowerOfTwo;
+        let is_slow = width > 32 && right == OperandKind::Variable && !self.is_for_size;
         let work = match op {
-            _ if is_true_division => 4 * registers * registers + u64::from(width > 32 && !self.is_for_size) * 4,
+            _ if op.is_division() && right != OperandKind::PowerOfTwo => {
+                4 * (registers * registers + u64::from(is_slow))
+            }
             Op::Binary(Opcode::Mul) => registers * registers,
             _ if op.is_shift() && right == OperandKind::Variable => registers * registers,
             _ => registers,

@@ -26,7 +26,7 @@ pub fn narrowed(remarks: Remarks, graph: &Graph, piece: &Piece) {
 /// Explains each trunc that still ends a wide computation.
 pub fn refused(remarks: Remarks, planner: &Planner) {
     let (graph, widths) = (planner.facts.graph, planner.widths());
-    for trunc in graph.instructions().filter(|&node| graph.nodes[node].op == Op::Trunc) {
+    for trunc in planner.facts.scope.iter().copied().filter(|&node| graph.nodes[node].op == Op::Trunc) {
         let (source, info) = (graph.operand(trunc, 0), &graph.nodes[trunc]);
         let whole = graph.working_width(source);
         // The widest is the easiest, so what stops it stops the others.

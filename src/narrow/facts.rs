@@ -11,6 +11,8 @@ use std::cell::OnceCell;
 
 pub struct Facts<'a> {
     pub graph: &'a Graph,
+    /// The nodes that may be narrowed, in order. Only they and their sources have ranges of any use.
+    pub scope: Vec<NodeId>,
     pub ranges: Ranges<'a>,
     /// The low bits of each node that can affect the program.
     pub demanded: Vec<u32>,
@@ -21,9 +23,9 @@ pub struct Facts<'a> {
 const MOST_RAISES: u8 = 6;
 
 impl<'a> Facts<'a> {
-    pub fn find(graph: &'a Graph, analyses: Analyses) -> Self {
-        let (ranges, operands) = (Ranges::find(graph, analyses), vec![OnceCell::new(); graph.uses.len()]);
-        let mut facts = Self { graph, ranges, demanded: vec![0; graph.nodes.len()], operands };
+    pub fn find(graph: &'a Graph, analyses: Analyses, scope: Vec<NodeId>) -> Self {
+        let (ranges, operands) = (Ranges::find(graph, analyses, &scope), vec![OnceCell::new(); graph.uses.len()]);
+        let mut facts = Self { graph, scope, ranges, demanded: vec![0; graph.nodes.len()], operands };
         let mut raises = vec![0; graph.nodes.len()];
         for next in graph.instructions().rev() {
             let mut pending: smallvec::SmallVec<[NodeId; 8]> = smallvec::smallvec![next];
@@ -76,6 +78,7 @@ impl<'a> Facts<'a> {
                 let mask = graph.constant(graph.operand(operand.user, 1 - slot as usize));
                 mask.filter(|&mask| mask >= 0).map_or(wanted, |mask| wanted.min(bit_length(mask)))
             }
+            (op, 0) if op.is_shift() && !self.ranges.is_computed[operand.user] => whole,
             (Op::Binary(Opcode::Shl), 0) => wanted.saturating_sub(self.shift_amounts(operand.user).0),
             (Op::Binary(Opcode::LShr | Opcode::AShr), 0) => wanted + self.shift_amounts(operand.user).1,
             (op, _) if op.is_modular() || op.is_cast() => wanted,

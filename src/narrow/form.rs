@@ -1,6 +1,7 @@
 //! Legality: the operation that gives a node's demanded bits in fewer bits, if there is one.
 
 use super::facts::Facts;
+use super::flow::BlockId;
 use super::graph::NodeId;
 use super::interval::{Interval, power_of_two};
 use super::op::{Op, Sign};
@@ -20,6 +21,8 @@ pub enum Form {
     Saturating(Op),
     /// The greater minus the lesser of the operands of the first operand.
     Distance(Sign),
+    /// A compare whose operand in `slot` does not fit, but can be clamped at the end of a block `before` the loop.
+    Clamped { slot: u32, sign: Sign, before: BlockId },
 }
 
 /// Why a node has no narrow form.
@@ -38,10 +41,14 @@ impl Form {
         matches!(self, Form::Saturating(_) | Form::Distance(_))
     }
 
+    pub fn clamps(self, operand: u32) -> bool {
+        matches!(self, Form::Clamped { slot, .. } if slot == operand)
+    }
+
     pub fn op(self) -> Option<Op> {
         match self {
             Form::Plain(op) | Form::Inexact(op) | Form::Saturating(op) => Some(op),
-            Form::Identity | Form::Distance(_) => None,
+            Form::Identity | Form::Distance(_) | Form::Clamped { .. } => None,
         }
     }
 }
@@ -49,7 +56,7 @@ impl Form {
 /// `width` is less than the node's working width.
 pub fn narrow_form(facts: &Facts, node: NodeId, width: u32) -> Result<Form, Obstacle> {
     let query = Query { facts, node, width };
-    query.plain().or_else(|obstacle| query.fused().ok_or(obstacle))
+    query.plain().or_else(|obstacle| query.fused().or_else(|| query.clamped()).ok_or(obstacle))
 }
 
 /// The flags that still hold in `width` bits, if the operands have all their low bits right.
@@ -177,6 +184,25 @@ impl Query<'_> {
         let is_held = |number: i128| Interval::point(number).lies_in(span(sign, self.width));
         let mut cases = self.facts.graph.nodes[self.node].inst().cases();
         cases.all(|(case, _)| case.as_signed().is_some_and(is_held)).then_some(()).ok_or(Obstacle::Case)
+    }
+
+    /// A value that avoids the ends of the narrow type compares with those ends as with anything beyond them.
+    fn clamped(self) -> Option<Form> {
+        let (graph, info) = (self.facts.graph, &self.facts.graph.nodes[self.node]);
+        let (Op::Compare(predicate), flow) = (info.op, &graph.flow) else { return None };
+        let before = flow.blocks[flow.loops[flow.blocks[info.block].innermost_loop?].header].dominator;
+        let sign = if matches!(predicate, Predicate::Eq | Predicate::Ne) { Signed } else { Sign::of(predicate) };
+        let all = span(sign, self.width);
+        let inside = Interval::new(all.low + i128::from(sign == Signed), all.high - 1);
+        let can_clamp = |&slot: &usize| {
+            let bound = &graph.nodes[graph.operand(self.node, slot)];
+            let is_outside = flow.blocks[bound.block].depth <= flow.blocks[before].depth;
+            let is_invariant = is_outside && flow.dominates(bound.block, before) && bound.op != Op::Constant;
+            is_invariant && self.facts.operand_range(self.node, 1 - slot).read(sign).lies_in(inside)
+        };
+        let has_room = flow.blocks[before].handle.terminator().opcode() == Opcode::Br;
+        let is_hoisted = has_room && flow.blocks[before].depth < flow.blocks[info.block].depth && all.is_finite();
+        (0..2).find(can_clamp).filter(|_| is_hoisted).map(|slot| Form::Clamped { slot: slot as u32, sign, before })
     }
 
     /// A sum or difference needs one more bit than its operands. Some users of it do not.

@@ -82,7 +82,7 @@ impl Body<'_> {
                 if let Some((accessed, address)) = access(inst) {
                     require(flow.dominates(block, latch) && is_lane(accessed))?;
                     widest_access = widest_access.max(module.scalar_bits(accessed.ty()));
-                    addresses.push(address);
+                    addresses.push((address, inst.opcode() == Opcode::Load));
                     self.data.extend(graph.id(accessed));
                 } else if inst.ty().kind() == TypeKind::Float || inst.opcode() == Opcode::Br && block != latch {
                     self.data.extend(graph.id(*inst).into_iter().flat_map(|node| graph.operands(node)));
@@ -91,7 +91,12 @@ impl Body<'_> {
             }
         }
         require(!this.handle.is_vectorization_disabled() && this.handle.is_counted())?;
-        require(addresses.into_iter().all(|address| this.handle.has_constant_step(address)))?;
+        for (address, is_load) in addresses {
+            // The fields of a small record are loaded as one lane, and masked out of it.
+            if let (bytes @ (2 | 4 | 8), true) = (this.handle.constant_step(address)?.unsigned_abs(), is_load) {
+                widest_access = widest_access.max(bytes as u32 * 8);
+            }
+        }
 
         let mut reductions = Vec::new();
         for phi in header.handle.phis() {
@@ -156,7 +161,7 @@ fn is_lane(value: Value) -> bool {
     matches!(value.ty().kind(), TypeKind::Integer | TypeKind::Float | TypeKind::Pointer)
 }
 
-fn has_vector_form(inst: Inst) -> bool {
+pub fn has_vector_form(inst: Inst) -> bool {
     use Opcode::*;
     match inst.opcode() {
         _ if !is_lane(*inst) && !inst.ty().is_void() => false,

@@ -34,6 +34,7 @@ mod range;
 mod ranges;
 mod relation;
 mod rewrite;
+mod scope;
 
 use crate::llvm::{Function, Host, Remarks};
 use crate::pass::{Change, Pass, PassInfo, Point};
@@ -65,13 +66,18 @@ fn run(function: Function, host: Host, settings: Settings) -> Change {
     let (costs, remarks) = (Costs::new(analyses), Remarks::new(c"whittle-narrow", function.module()));
     let vectorizes = settings.vectorize && costs.vector_bits > 0 && !costs.is_for_size;
     let mut change = Change::Nothing;
+    if !settings.neutral && !scope::is_promising(analyses, &costs, vectorizes) {
+        return change;
+    }
     for _ in 0..MOST_ROUNDS {
         let graph = Graph::read(Flow::read(analyses));
         let vector = VectorLoops::predict(&graph, analyses, vectorizes);
-        if !settings.neutral && !plan::has_prospect(&graph, &costs, &vector) {
+        let scope =
+            if settings.neutral { graph.instructions().collect() } else { scope::prospects(&graph, &costs, &vector) };
+        if scope.is_empty() {
             break;
         }
-        let facts = Facts::find(&graph, analyses);
+        let facts = Facts::find(&graph, analyses, scope);
         let planner = Planner::new(&facts, &costs, &vector, settings);
         let pieces = planner.plan();
         if pieces.is_empty() {

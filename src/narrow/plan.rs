@@ -18,6 +18,7 @@ use smallvec::{SmallVec, smallvec};
 const USUAL_WIDTHS: [u32; 5] = [8, 16, 32, 64, 128];
 /// The most other widths that are tried because a trunc ends in them.
 const MOST_ODD_WIDTHS: usize = 6;
+const SUMMING_BITS: u32 = 32;
 
 /// Connected nodes that are narrowed together.
 pub struct Piece {
@@ -35,20 +36,37 @@ pub struct Planner<'a> {
     vector: &'a VectorLoops,
     settings: Settings,
     is_address: Vec<bool>,
+    is_widening_sum: Vec<bool>,
 }
 
 fn is_usual(costs: &Costs, width: u32) -> bool {
     USUAL_WIDTHS.contains(&width) || costs.is_legal(width)
 }
 
-/// Whether some operation would be cheaper in fewer bits. If none is, only a neutral rewrite is possible.
-pub fn has_prospect(graph: &Graph, costs: &Costs, vector: &VectorLoops) -> bool {
-    let prices = Prices::new(graph, costs, vector, |_| 8);
-    graph.instructions().any(|node| {
-        let (op, whole) = (graph.nodes[node].op, graph.working_width(node));
-        let mut widths = USUAL_WIDTHS.into_iter().filter(|&width| width < whole);
-        !op.is_cast() && widths.any(|width| prices.operation(node, op, width) < prices.wide(node))
-    })
+/// Marks the vector sums of products or distances. Back ends have instructions that take these from narrow lanes
+/// straight to `SUMMING_BITS`, and only find them in that width.
+fn widening_sums(graph: &Graph, vector: &VectorLoops) -> Vec<bool> {
+    let mut marks = vec![false; graph.nodes.len()];
+    let is_term = |node: &NodeId| match graph.nodes[*node].op {
+        Op::Binary(Opcode::Mul) => graph.operands(*node).all(|it| graph.nodes[it].op != Op::Constant),
+        op => op == Op::Abs && graph.nodes[graph.operand(*node, 0)].op == Op::Binary(Opcode::Sub),
+    };
+    let through_cast = |node: NodeId| if graph.nodes[node].op.is_cast() { graph.operand(node, 0) } else { node };
+    for sum in graph.instructions() {
+        let is_sum = match graph.nodes[sum].op {
+            Op::Binary(Opcode::Add) if graph.nodes[sum].lanes > 0 => {
+                graph.operands(sum).any(|it| graph.nodes[it].op == Op::Phi)
+            }
+            Op::Binary(Opcode::Add) => vector.is_in_reduction[sum],
+            op => op == Op::Reduce(Opcode::Add),
+        };
+        if is_sum {
+            for term in graph.operands(sum).map(through_cast).filter(is_term) {
+                (marks[sum], marks[term]) = (true, true);
+            }
+        }
+    }
+    marks
 }
 
 impl<'a> Planner<'a> {
@@ -61,13 +79,13 @@ impl<'a> Planner<'a> {
         let mut is_address = vec![false; graph.nodes.len()];
         let indices = steps.flat_map(|node| graph.operands(node)).collect();
         graph.mark_sources(&mut is_address, indices, |node| is_in_loop(node) && graph.nodes[node].op != Op::Trunc);
-        Self { facts, costs, vector, settings, is_address }
+        Self { facts, costs, vector, settings, is_address, is_widening_sum: widening_sums(graph, vector) }
     }
 
     /// Ascending.
     pub fn widths(&self) -> Vec<u32> {
         let graph = self.facts.graph;
-        let widest = graph.instructions().map(|node| graph.working_width(node)).max().unwrap_or(0);
+        let widest = self.facts.scope.iter().map(|&node| graph.working_width(node)).max().unwrap_or(0);
         let ends =
             graph.nodes.iter().filter(|node| node.op == Op::Trunc && self.settings.neutral).map(|node| node.width);
         let odd = ends.filter(|&width| !is_usual(self.costs, width)).unique().take(MOST_ODD_WIDTHS);
@@ -114,9 +132,10 @@ impl<'a> Trial<'a> {
     fn new(planner: &'a Planner, width: u32) -> Self {
         let (facts, graph) = (planner.facts, planner.facts.graph);
         let (mut variables, mut candidates) = (vec![WIDE; graph.nodes.len()], Vec::new());
-        for node in graph.instructions() {
+        for &node in &facts.scope {
             if graph.working_width(node) > width
                 && !planner.loses_legality(node, width)
+                && (width >= SUMMING_BITS || !planner.is_widening_sum[node])
                 && let Ok(form) = narrow_form(facts, node, width)
             {
                 variables[node] = FIRST_FREE + candidates.len();
@@ -138,7 +157,9 @@ impl<'a> Trial<'a> {
     }
 
     fn user(&self, at: UseId) -> Variable {
-        if self.graph.is_data(at) { self.variables[self.graph.uses[at].user] } else { WIDE }
+        let (slot, user) = (self.graph.uses[at].slot, self.variables[self.graph.uses[at].user]);
+        let reads_narrow = user != WIDE && self.graph.is_data(at) && !self.candidates[user - FIRST_FREE].1.clamps(slot);
+        if reads_narrow { user } else { WIDE }
     }
 
     fn users(&self, uses: impl IntoIterator<Item = UseId>) -> (Group, Group) {
@@ -161,6 +182,22 @@ impl<'a> Trial<'a> {
         }
     }
 
+    /// A vector compare gives a mask in its own width, which a select in another width must resize.
+    fn charge_mask(&mut self, select: NodeId) {
+        let (graph, info) = (self.graph, &self.graph.nodes[select]);
+        if info.op != Op::Select || self.prices.factor(select, info.block) == 0 || info.width <= self.width {
+            return;
+        }
+        let compare = graph.operand(select, 0);
+        if matches!(graph.nodes[compare].op, Op::Compare(_)) && graph.working_width(compare) == info.width {
+            let resize = |from, to| self.prices.border(select, info.block, from, to, Sign::Signed);
+            let (down, up) = (resize(info.width, self.width), resize(self.width, info.width));
+            let (select, compare) = (self.variables[select], self.variables[compare]);
+            self.charge(smallvec![select], smallvec![compare], down);
+            self.charge(smallvec![compare], smallvec![select], up);
+        }
+    }
+
     /// Narrow users read an extension's source. It stays for as long as it has a wide user.
     fn charge_extension(&mut self, node: NodeId, sign: Sign) {
         let (info, source) = (&self.graph.nodes[node], self.graph.working_width(node));
@@ -175,9 +212,6 @@ impl<'a> Trial<'a> {
     fn charge_border(&mut self, node: NodeId) {
         let (graph, facts, width) = (self.graph, self.planner.facts, self.width);
         let (own, info, uses) = (self.variables[node], &graph.nodes[node], graph.uses_of(node));
-        if own == WIDE && uses.iter().all(|&at| self.user(at) == WIDE) {
-            return;
-        }
         let restoring = facts.restoring(node, width);
         let site = |at: UseId| graph.flow.cast_site(info.block, graph.uses[at].block);
         let mut sited: SmallVec<[(BlockId, UseId); 4]> = uses.iter().map(|&at| (site(at), at)).collect();
@@ -187,7 +221,7 @@ impl<'a> Trial<'a> {
             let is_blocked = site == info.block && !self.may_cast_in_place(node);
             let price = |from, to| match is_blocked {
                 true => FORBIDDEN,
-                false => self.prices.cast(node, site, from, to, restoring.unwrap_or(Sign::Unsigned)),
+                false => self.prices.border(node, site, from, to, restoring.unwrap_or(Sign::Unsigned)),
             };
             let (down, up) = (price(info.width, width), price(width, info.width));
             self.charge(narrowable, smallvec![own], down);
@@ -221,8 +255,10 @@ impl<'a> Trial<'a> {
             return Vec::new();
         }
         (0..self.candidates.len()).for_each(|at| self.charge_operation(self.candidates[at].0, self.candidates[at].1));
-        for (node, info) in graph.nodes.iter().enumerate().filter(|(_, info)| info.width > width) {
-            match info.op {
+        self.planner.facts.scope.iter().for_each(|&node| self.charge_mask(node));
+        let touched = self.candidates.iter().flat_map(|&(node, _)| graph.operands(node).chain([node]));
+        for node in touched.filter(|&node| graph.nodes[node].width > width).sorted_unstable().dedup() {
+            match graph.nodes[node].op {
                 Op::Constant => {}
                 Op::Extend(sign) if graph.working_width(node) <= width => self.charge_extension(node, sign),
                 _ => self.charge_border(node),

@@ -1,4 +1,4 @@
-//! What each node and cast costs the program: its cost, by how often it runs, per element.
+//! What each node and cast costs the program: its cost, by how often it runs.
 
 use super::cost::Costs;
 use super::flow::BlockId;
@@ -9,10 +9,11 @@ use super::op::{Op, Sign};
 use crate::llvm::Opcode;
 use crate::llvm::facts::OperandKind;
 
-/// A cost of one, outside loops. It leaves room to share a cost among lanes, and below that to break ties.
+/// A cost of one, outside loops. It leaves room below to break ties.
 const UNIT: u64 = 4096;
 /// Added for each instruction, so that fewer win a tie.
 const INSTRUCTION: i64 = 4;
+const MIXED_LANES: i64 = 2;
 const ITERATIONS: u64 = 8;
 const DEEPEST: u32 = 4;
 
@@ -56,9 +57,8 @@ impl<'a> Prices<'a> {
     fn weigh(&self, node: NodeId, block: BlockId, cost: impl FnOnce(u32) -> u64) -> i64 {
         let info = &self.graph.flow.blocks[block];
         let runs = if self.costs.is_for_size { 1 } else { ITERATIONS.pow(info.depth.min(DEEPEST)) };
-        let shared_by = info.innermost_loop.map_or(0, |id| self.factors[id]).max(1);
         let lanes = self.factor(node, block).max(self.graph.nodes[node].lanes);
-        (cost(lanes) * runs * UNIT / u64::from(shared_by)) as i64 + INSTRUCTION
+        (cost(lanes) * runs * UNIT) as i64 + INSTRUCTION
     }
 
     /// A cast of `node` in `block`.
@@ -70,6 +70,12 @@ impl<'a> Prices<'a> {
         let is_scalar = matches!(info.op, Op::ExtractLane | Op::Reduce(_) | Op::ReduceMin(_) | Op::ReduceMax(_));
         let cost = |lanes| self.costs.cast(from, to, sign, if is_scalar { 0 } else { lanes }, of_load);
         if from == to { 0 } else { self.weigh(node, block, cost) }
+    }
+
+    /// A cast that narrowing adds. Between lane widths that is shuffling, of which targets expect too little.
+    pub fn border(&self, node: NodeId, block: BlockId, from: u32, to: u32, sign: Sign) -> i64 {
+        let mixes_lanes = self.factor(node, block) > 0 || self.graph.nodes[node].lanes > 0 && from < to;
+        self.cast(node, block, from, to, sign) * if mixes_lanes { MIXED_LANES } else { 1 }
     }
 
     /// The node's own operation, or another in its place, in `width` bits.
@@ -106,13 +112,22 @@ impl<'a> Prices<'a> {
             Form::Identity => 0,
             Form::Distance(sign) => price(Op::Max(sign)) + price(Op::Min(sign)) + price(Op::Binary(Opcode::Sub)),
             Form::Plain(op) | Form::Inexact(op) | Form::Saturating(op) => price(op),
+            Form::Clamped { sign, before, .. } => {
+                let limit = self.costs.operation(Op::Min(sign), OperandKind::Constant, graph.working_width(node), 0);
+                price(info.op) + 3 * self.weigh(node, before, |_| limit)
+            }
         };
         let first = graph.operand(node, 0);
         if form.is_fused() && graph.uses_of(first).len() == 1 {
             return own - self.operation(first, graph.nodes[first].op, width);
         }
+        let factor = self.factor(node, info.block);
+        if factor > 0 && factor * graph.working_width(node) <= self.costs.vector_bits && !info.op.is_cast() {
+            // One register is one instruction, however little of it is used.
+            return own.max(self.wide(node));
+        }
         // A back end is free to do a legal scalar operation in a wider register.
-        let may_promote = info.lanes == 0 && self.factor(node, info.block) == 0 && self.costs.is_legal(width);
-        if may_promote && !form.is_fused() { own.min(self.wide(node)) } else { own }
+        let may_promote = info.lanes == 0 && factor == 0 && self.costs.is_legal(width);
+        if may_promote && matches!(form, Form::Plain(_) | Form::Inexact(_)) { own.min(self.wide(node)) } else { own }
     }
 }

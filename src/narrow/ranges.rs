@@ -27,6 +27,8 @@ pub struct Ranges<'a> {
     analyses: Analyses,
     guards: Guards,
     ranges: Vec<Range>,
+    /// Whether the range follows from the operands, and is needed.
+    pub is_computed: Vec<bool>,
     repeats: Vec<OnceCell<Option<u64>>>,
     /// From LLVM's known bits, for what intervals cannot say.
     known_fits: Vec<Fit>,
@@ -42,17 +44,26 @@ fn jump(old: Interval, new: Interval, all: Interval) -> Interval {
 }
 
 impl<'a> Ranges<'a> {
-    pub fn find(graph: &'a Graph, analyses: Analyses) -> Self {
+    pub fn find(graph: &'a Graph, analyses: Analyses, scope: &[NodeId]) -> Self {
         let mut this = Self {
             graph,
             analyses,
             guards: Guards::find(graph),
-            ranges: vec![Range::EMPTY; graph.nodes.len()],
+            ranges: graph.nodes.iter().map(|node| Range::full(node.width.max(1))).collect(),
+            is_computed: vec![false; graph.nodes.len()],
             repeats: vec![OnceCell::new(); graph.flow.loops.len()],
             known_fits: graph.nodes.iter().map(|node| Fit { unsigned: node.width, signed: node.width }).collect(),
             has_few_assumptions: graph.nodes.iter().filter(|node| node.op == Op::Assume).count() <= MOST_ASSUMPTIONS,
         };
-        (0..graph.nodes.len()).for_each(|node| this.seed(node));
+        let (mut pending, mut is_needed) = (scope.to_vec(), vec![false; graph.nodes.len()]);
+        while let Some(node) = pending.pop() {
+            if !std::mem::replace(&mut is_needed[node], true) {
+                this.seed(node);
+                for at in graph.data_uses(node) {
+                    pending.extend(this.guards.of(at).map(|guard| guard.other).chain([graph.uses[at].value]));
+                }
+            }
+        }
         let mut next = 0;
         while graph.instructions().contains(&next) {
             let (first, mut end) = (next, next + 1);
@@ -67,7 +78,7 @@ impl<'a> Ranges<'a> {
             if has_cycle {
                 this.grow(first..end);
                 this.shrink(first..end);
-            } else if this.is_computed(first) {
+            } else if this.is_computed[first] {
                 this.ranges[first] = this.evaluate(first);
             }
         }
@@ -114,32 +125,26 @@ impl<'a> Ranges<'a> {
         (Range::among(signed, Sign::Signed, width).meet(unsigned, width), fit)
     }
 
-    fn is_computed(&self, node: NodeId) -> bool {
-        let node = &self.graph.nodes[node];
-        node.width > 0 && !matches!(node.op, Op::Constant | Op::Opaque | Op::Freeze | Op::Compare(_))
-    }
-
     fn seed(&mut self, id: NodeId) {
         let node = &self.graph.nodes[id];
+        let is_computed = node.width > 0 && !matches!(node.op, Op::Constant | Op::Opaque | Op::Freeze | Op::Compare(_));
+        self.is_computed[id] = is_computed;
         if let Some(number) = self.graph.constant(id).filter(|_| node.width <= 64) {
             self.ranges[id] = Range::wrapping(Interval::point(number), node.width);
         } else if node.op == Op::Constant && node.value.as_constant().is_some_and(|constant| constant.is_poison()) {
             self.ranges[id] = Range::EMPTY;
-        } else if node.width == 1 && !self.is_computed(id) {
-            self.ranges[id] = Range::full(1);
-        } else if node.width > 64 || node.width > 0 && !self.is_computed(id) {
-            let (range, fit) = self.ask_llvm(node.value, node.width, None);
-            self.known_fits[id] = fit;
-            if !self.is_computed(id) {
-                self.ranges[id] = range;
-            }
+        } else if node.width > 64 || node.width > 1 && !is_computed {
+            (self.ranges[id], self.known_fits[id]) = self.ask_llvm(node.value, node.width, None);
+        }
+        if is_computed {
+            self.ranges[id] = Range::EMPTY;
         }
     }
 
     /// The operands of a phi that close a cycle.
     fn backward_uses(&self, node: NodeId) -> impl Iterator<Item = UseId> + use<'a> {
-        let (graph, node) = (self.graph, &self.graph.nodes[node]);
-        let operands = if node.op == Op::Phi { node.operands.clone() } else { 0..0 };
+        let (graph, is_computed, node) = (self.graph, self.is_computed[node], &self.graph.nodes[node]);
+        let operands = if node.op == Op::Phi && is_computed { node.operands.clone() } else { 0..0 };
         operands.filter(move |&at| graph.uses[at].block >= node.block)
     }
 
@@ -149,7 +154,7 @@ impl<'a> Ranges<'a> {
             return self.graph.data_uses(id).fold(Range::EMPTY, |all, at| all.join(self.at(at)));
         }
         let left = self.at(node.operands.start);
-        let right = if node.operands.len() > 1 { self.at(node.operands.start + 1) } else { left };
+        let right = if self.graph.data_uses(id).count() > 1 { self.at(node.operands.start + 1) } else { left };
         if node.op == Op::Reduce(Opcode::Add) && node.inst().operand(0).ty().kind() == crate::llvm::TypeKind::Vector {
             return Range::wrapping(left.tightest().times(Interval::point(node.lanes.into())), node.width);
         }
@@ -164,7 +169,7 @@ impl<'a> Ranges<'a> {
                 if self.backward_uses(id).next().is_some() {
                     let grown = self.grown(id, sweep);
                     grew |= std::mem::replace(&mut self.ranges[id], grown) != grown;
-                } else if self.is_computed(id) {
+                } else if self.is_computed[id] {
                     self.ranges[id] = self.evaluate(id);
                 }
             }
@@ -199,7 +204,7 @@ impl<'a> Ranges<'a> {
         for _ in 0..2 {
             let mut shrank = false;
             for id in nodes.clone() {
-                if self.is_computed(id) && (shrank || self.graph.nodes[id].op == Op::Phi) {
+                if self.is_computed[id] && (shrank || self.graph.nodes[id].op == Op::Phi) {
                     let range = self.ranges[id].meet(self.evaluate(id), self.graph.nodes[id].width);
                     shrank |= std::mem::replace(&mut self.ranges[id], range) != range;
                 }

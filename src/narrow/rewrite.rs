@@ -6,6 +6,7 @@ use super::form::{Form, surviving_flags};
 use super::graph::{Graph, NodeId, UseId};
 use super::op::{Op, Sign};
 use super::plan::Piece;
+use super::range::span;
 use crate::llvm::{Builder, Flags, Inst, Opcode, Value};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -65,7 +66,7 @@ impl Rewriter<'_> {
     /// The width in which the user reads the value from now on.
     fn wanted(&self, at: UseId) -> u32 {
         let operand = self.graph.uses[at];
-        let narrowed = self.plan[operand.user].filter(|_| self.graph.is_data(at));
+        let narrowed = self.plan[operand.user].filter(|(_, form)| self.graph.is_data(at) && !form.clamps(operand.slot));
         narrowed.map_or(self.graph.nodes[operand.value].width, |(width, _)| width)
     }
 
@@ -138,6 +139,14 @@ impl Rewriter<'_> {
         cast
     }
 
+    fn clamp(&mut self, value: Value, sign: Sign, width: u32, block: BlockId) -> Value {
+        let (builder, all) = (Builder::before(self.graph.flow.blocks[block].handle.terminator()), span(sign, width));
+        let limits = [(Op::Min(sign), all.high), (Op::Max(sign), all.low)].into_iter().filter(|limit| limit.1 != 0);
+        let limit = |value: Value, (op, number)| call(&builder, op, &[value, value.ty().signed(number).value()]);
+        let clamped = limits.fold(value, |value, end| self.note(limit(value, end)));
+        self.note(resize(&builder, clamped, width, sign))
+    }
+
     fn build(&mut self, node: NodeId, width: u32, form: Form) -> Value {
         let (graph, info) = (self.graph, &self.graph.nodes[node]);
         let (old, builder) = (info.inst(), Builder::before(info.inst()));
@@ -152,6 +161,10 @@ impl Rewriter<'_> {
             (Form::Distance(sign), _) => {
                 let [greater, lesser] = [Op::Max(sign), Op::Min(sign)].map(|op| self.note(call(&builder, op, &inputs)));
                 builder.binary(Opcode::Sub, greater, lesser)
+            }
+            (Form::Clamped { slot, sign, before }, _) => {
+                inputs[slot as usize] = self.clamp(inputs[slot as usize], sign, width, before);
+                builder.icmp(old.predicate().expect("only compares clamp"), inputs[0], inputs[1])
             }
             (_, None) if self.held(node) == width => return inputs[0],
             (_, None) => resize(&builder, inputs[0], info.width, Sign::Unsigned),

@@ -86,18 +86,21 @@ impl Loop {
         unsafe { WhittleIsCountedLoop(self.host, self.header.0) }
     }
 
-    fn is_affine(self, value: Value, constant_step: bool) -> bool {
-        matches!(value.ty().kind(), TypeKind::Integer | TypeKind::Pointer)
-            && unsafe { WhittleIsAffine(self.host, self.header.0, value.raw(), constant_step) }
+    fn step(self, value: Value) -> Option<i64> {
+        let mut step = 0;
+        let is_affine = matches!(value.ty().kind(), TypeKind::Integer | TypeKind::Pointer)
+            && unsafe { WhittleIsAffine(self.host, self.header.0, value.raw(), &mut step) };
+        is_affine.then_some(step)
     }
 
     /// Whether `value` moves by the same amount in each iteration.
     pub fn has_fixed_step(self, value: Value) -> bool {
-        self.is_affine(value, false)
+        self.step(value).is_some()
     }
 
-    pub fn has_constant_step(self, value: Value) -> bool {
-        self.is_affine(value, true)
+    /// That amount, if it is a constant. A pointer's is in bytes.
+    pub fn constant_step(self, value: Value) -> Option<i64> {
+        self.step(value).filter(|&step| step != i64::MIN)
     }
 
     /// Whether the loads and stores of several iterations may run together, perhaps after a run-time check.
