@@ -124,7 +124,7 @@ impl Machine<'_> {
 
     /// Returns when each edge out of the block is taken.
     fn run(&mut self, block: Block, entering: &[(Block, String)]) -> Result<Vec<(Block, String)>> {
-        self.runs = self.script.condition(&any(entering.iter().map(|edge| edge.1.clone())));
+        self.runs = self.script.define(&any(entering.iter().map(|edge| edge.1.clone())));
         let mut merged = Vec::new();
         for phi in block.phis() {
             let mut chosen: Option<Lanes> = None;
@@ -144,7 +144,7 @@ impl Machine<'_> {
         let exits = self.exits(block.terminator())?;
         Ok(exits
             .into_iter()
-            .map(|(to, when)| (to, self.script.condition(&format!("(and {} {when})", self.runs))))
+            .map(|(to, when)| (to, self.script.define(&format!("(and {} {when})", self.runs))))
             .collect())
     }
 

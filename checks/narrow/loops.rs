@@ -32,7 +32,7 @@ const MAIN: &str = "int main(void) {
       for (int i = 0; i < 2048; i++)
         digest = digest * 33 + d[i];
     }
-    printf(\"loop%zu %llx\\n\", loop, (unsigned long long)digest);
+    printf(\"%zu %llx\\n\", loop, (unsigned long long)digest);
   }
 }
 ";
@@ -101,7 +101,7 @@ fn function(random: &mut Rng, name: &str) -> String {
 }
 
 pub fn program(seeds: std::ops::Range<u64>) -> String {
-    let names: Vec<_> = seeds.clone().map(|seed| format!("seed{seed}")).collect();
+    let names: Vec<_> = seeds.clone().map(|seed| format!("loop{seed}")).collect();
     let functions: String = seeds.zip(&names).map(|(seed, name)| function(&mut Rng::with_seed(seed), name)).collect();
     format!("{PRELUDE}{functions}static Loop *volatile loops[] = {{{}}};\n{MAIN}", names.join(", "))
 }

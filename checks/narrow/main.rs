@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use whittle::llvm::{self, Context, Function, Inst, Module, Opcode, OwnedModule};
 
 /// z3's resource limits.
-const EFFORT_FOR_CASES: u64 = 200_000_000;
+const EFFORT_FOR_CASES: u64 = 10_000_000;
 const EFFORT_FOR_GRAPHS: u64 = 2_000_000;
 
 #[derive(Parser)]

@@ -15,7 +15,9 @@ pub struct Lane {
 
 #[derive(Default)]
 pub struct Script {
-    pub text: String,
+    declarations: String,
+    /// Nested `let`s, still open.
+    bindings: String,
     definitions: usize,
     inputs: std::collections::HashSet<String>,
 }
@@ -48,27 +50,23 @@ impl Lane {
 }
 
 impl Script {
-    fn define(&mut self, sort: &str, term: &str) -> String {
+    pub fn define(&mut self, term: &str) -> String {
         self.definitions += 1;
         let name = format!("t{}", self.definitions);
-        _ = writeln!(self.text, "(declare-const {name} {sort})(assert (= {name} {term}))");
+        _ = writeln!(self.bindings, "(let (({name} {term}))");
         name
-    }
-
-    pub fn condition(&mut self, term: &str) -> String {
-        self.define("Bool", term)
     }
 
     /// Names the terms of a lane, so that using it does not copy them.
     pub fn lane(&mut self, Lane { bits, poison, width }: Lane) -> Lane {
-        Lane { bits: self.define(&format!("(_ BitVec {width})"), &bits), poison: self.condition(&poison), width }
+        Lane { bits: self.define(&bits), poison: self.define(&poison), width }
     }
 
     /// An arbitrary lane, the same for each mention of `name`.
     pub fn input(&mut self, name: &str, width: u32) -> Lane {
         let (bits, poison) = (format!("in.{name}.i{width}"), format!("in.{name}.i{width}.poison"));
         if self.inputs.insert(bits.clone()) {
-            _ = writeln!(self.text, "(declare-const {bits} (_ BitVec {width}))(declare-const {poison} Bool)");
+            _ = writeln!(self.declarations, "(declare-const {bits} (_ BitVec {width}))(declare-const {poison} Bool)");
         }
         Lane { bits, poison, width }
     }
@@ -105,7 +103,8 @@ impl Solver {
     /// Proves that `failure` cannot hold.
     pub fn exclude(&mut self, script: &Script, failure: &str) -> Result<Verdict> {
         let setup = format!("(reset)(set-option :rlimit {})(set-logic QF_BV)", self.effort);
-        match self.ask(&format!("{setup}\n{}(assert {failure})(check-sat)", script.text))?.as_str() {
+        let formula = format!("{}{failure}{}", script.bindings, ")".repeat(script.definitions));
+        match self.ask(&format!("{setup}\n{}(assert {formula})(check-sat)", script.declarations))?.as_str() {
             "unsat" => Ok(Verdict::Proved),
             "unknown" => Ok(Verdict::TimedOut),
             "sat" => {

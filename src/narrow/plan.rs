@@ -113,7 +113,7 @@ impl<'a> Planner<'a> {
         let info = &graph.nodes[node];
         let ends_reduction = || info.op == Op::Phi && graph.operands(node).any(|it| self.vector.is_in_reduction[it]);
         let is_scalar = (info.lanes == 0 || info.op == Op::ExtractLane) && !is_vector[node] && !ends_reduction();
-        is_scalar && self.costs.is_legal(graph.working_width(node)) && !self.costs.is_legal(width)
+        is_scalar && self.costs.is_legal(graph.working_width(node)) && !self.costs.is_legal(width) && width > 1
     }
 }
 

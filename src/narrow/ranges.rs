@@ -107,7 +107,7 @@ impl<'a> Ranges<'a> {
         let (value, user) = (&self.graph.nodes[operand.value], &self.graph.nodes[operand.user]);
         let mut range = self.at(at);
         let mut fit = range.fit(value.width).best(self.known_fits[operand.value]);
-        let small = if user.op.is_shift() && operand.slot == 1 { 3 } else { 8 };
+        let small = if user.op.is_shift() && operand.slot == 1 { 0 } else { 8 };
         if (user.op.is_shift() || user.op.is_division()) && value.op != Op::Constant && fit.unsigned > small {
             let (known, known_fit) = self.ask_llvm(value.value, value.width, Some(operand.user));
             range = range.meet(known, value.width);
