@@ -56,6 +56,26 @@ end:
   ret i32 %sum
 }
 
+define i32 @dead_blocks(i32 %x) {
+top:
+  %one = add i32 %x, 1
+  %two = add i32 %x, 2
+  br label %end
+first:
+  ret i32 %one
+second:
+  ret i32 %two
+left:
+  br label %end
+right:
+  br label %end
+end:
+  %p = phi i32 [ 8, %top ], [ 0, %left ], [ 1, %right ]
+  %q = phi i32 [ 9, %top ], [ 1, %left ], [ 0, %right ]
+  %r = sub i32 %p, %q
+  ret i32 %r
+}
+
 define void @funclets(ptr %p, i32 %x) personality ptr @__CxxFrameHandler3 {
 top:
   invoke void @use(ptr %p, i32 0) to label %end unwind label %dispatch

@@ -74,7 +74,7 @@ impl<'a> Listing<'a> {
                     entities.push(Entity::new(Kind::Function, symbol(), printed));
                 }
                 (_, "attributes") => attribute_groups.extend(
-                    line["attributes ".len()..].split_once(" = { ").map(|(id, set)| (id, &set[..set.len() - 2])),
+                    line["attributes ".len()..].split_once(" = { ").map(|(id, set)| (id, set.trim_end_matches(" }"))),
                 ),
                 (_, "source_filename") => {}
                 (_, word) if word.starts_with('!') => lists.push((word, line)),

@@ -129,7 +129,11 @@ fn vote_for_sources(old: &NormalForm, was: Id, new: &NormalForm, is: Id, votes: 
         return;
     }
     *votes.entry((old.graph[was].block, new.graph[is].block)).or_default() += VOTES_FOR_A_USE;
-    if old.graph.operands(was).len() != new.graph.operands(is).len() {
+    // Two commutative operands of one kind could go either way.
+    let labels = old.graph.operands(was).iter().take(2).map(|operand| operand.node().map(|id| old.graph[id].label));
+    let is_ambiguous =
+        old.graph[was].symmetry == Symmetry::Commutative && labels.tuples().any(|(one, other)| one == other);
+    if is_ambiguous || old.graph.operands(was).len() != new.graph.operands(is).len() {
         return;
     }
     for (before, after) in old.schedule.operands(&old.graph, was).zip(new.schedule.operands(&new.graph, is)) {

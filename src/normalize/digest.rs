@@ -53,7 +53,11 @@ pub fn is_anonymous(global: Global) -> bool {
     global.is_variable() && global.linkage() == Linkage::Private || !global.has_name()
 }
 
-pub fn of_type(root: Type) -> u64 {
+pub fn of_type(ty: Type) -> u64 {
+    of_type_naming(ty, without_numbers)
+}
+
+fn of_type_naming(root: Type, part_of_name: impl Fn(&[u8]) -> &[u8]) -> u64 {
     let mut pending: SmallVec<[Type; 4]> = smallvec![root];
     let mut hash = 0;
     for _ in 0..LABEL_PARTS {
@@ -67,7 +71,7 @@ pub fn of_type(root: Type) -> u64 {
                 pending.extend(ty.element());
                 ty.lanes().map_or_else(|| ty.array_length(), u64::from)
             }
-            TypeKind::Struct => ty.struct_name().map(|name| of_bytes(without_numbers(name))).unwrap_or_else(|| {
+            TypeKind::Struct => ty.struct_name().map(|name| of_bytes(part_of_name(name))).unwrap_or_else(|| {
                 pending.extend(ty.fields());
                 pending.len() as u64
             }),
@@ -138,7 +142,7 @@ pub fn of_details(inst: Inst) -> u64 {
     let exactly = |value| of_constant(value, DETAIL_PARTS, |global| of_bytes(global.name_bytes()));
     let mut hash = mix(inst.flags().bits().into(), inst.alignment().unwrap_or(0).into());
     for ty in [inst.ty()].into_iter().chain(inst.source_type()) {
-        hash = mix(hash, of_bytes(ty.to_string()));
+        hash = mix(hash, of_type_naming(ty, |name| name));
     }
     hash = mix(hash, unordered(inst.operands().filter(|operand| operand.as_constant().is_some()).map(exactly)));
     if let Some(call) = inst.as_call() {

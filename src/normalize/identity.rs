@@ -127,8 +127,7 @@ fn identify_blocks(graph: &Graph, search: &mut Search) {
     search.try_clues(|_, block, offer| offer(far[block]));
     search.try_clues(|_, block, offer| entries(block).for_each(|(from, role)| offer(mix(calls[from], role))));
     search.try_clues(|_, block, offer| {
-        labels(block, |opcode| matches!(opcode, Opcode::Gep | Opcode::Store))
-            .for_each(|label| offer(mix(near[block], label)))
+        labels(block, |opcode| opcode == Opcode::Store).for_each(|label| offer(mix(near[block], label)))
     });
     let mut counted = Vec::new();
     search.identities.count_off(&graph.blocks, |block, hash| counted.push((block, hash)));

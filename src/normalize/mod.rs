@@ -2,8 +2,8 @@
 //!
 //! Vocabulary. A *node* is an argument, block or instruction. A *step* is an instruction that keeps its order against
 //! the other steps of its block, such as a store; the rest float between them. A node's *label* hashes what it does,
-//! its *identity* hashes the least of its surroundings that tells it from its look-alikes, and its *rank* hashes its
-//! place in the whole function.
+//! its *identity* hashes the least of its surroundings that tells it from its look-alikes, and its *rank* hashes as
+//! much of the function as it takes to tell it from every other node.
 //!
 //! Phases: `layout` orders the blocks; `read` turns the function into a `graph`, with the limits that `motion` sets;
 //! `identity` and `rank` tell the nodes apart; `schedule` orders operands and instructions; `names` spells the
@@ -11,7 +11,7 @@
 //!
 //! Invariants. No decision reads a name, a debug record, or the input's order of anything that may move, except to
 //! choose among nodes that the rank cannot tell apart. An instruction stays in its block, and never rises above a step.
-//! Identities decide first and ranks only break ties, because an edit changes few identities and all ranks.
+//! Identities decide first and ranks only break ties, because an edit changes fewer identities than ranks.
 //!
 //! Cost: O(n log n) in operands, with no recursion.
 
@@ -85,7 +85,7 @@ impl NormalForm {
     pub fn of(function: Function, settings: Settings) -> Self {
         let graph = read::graph(function);
         let identities = identity::find(&graph);
-        let ranks = rank::find(&graph);
+        let ranks = rank::find(&graph, &identities.hashes);
         let schedule = Schedule::new(&graph, &identities.hashes, &ranks);
         let names = names::spell(&graph, &schedule, &identities.made_unique(&schedule.order), settings);
         Self { function, settings, ranks, graph, schedule, identities: identities.hashes, names }

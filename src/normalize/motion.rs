@@ -32,6 +32,10 @@ impl Motion {
         self < Self::Free
     }
 
+    pub fn floats(self) -> bool {
+        !self.opens_block() && !self.is_step()
+    }
+
     pub fn is_step(self) -> bool {
         self >= Self::Write
     }

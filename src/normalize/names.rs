@@ -2,7 +2,7 @@
 
 use super::graph::{Graph, Id, Kind, Operand, Table};
 use super::{Schedule, Settings, digest};
-use crate::llvm::{Effects, Opcode, Value};
+use crate::llvm::{Effects, Opcode, TypeKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A hash shows as the first of these numbers of digits at which no other hash looks the same.
@@ -116,9 +116,9 @@ fn constant_text(value: Value) -> Vec<u8> {
         return [b"@", &value.name_bytes()[..]].concat();
     }
     // Only these print without a number that the module's text gives out.
-    if value.as_constant().is_none() || value.operand_count() > 0 {
+    let is_scalar = matches!(value.ty().kind(), TypeKind::Integer | TypeKind::Float | TypeKind::Pointer);
+    if !is_scalar || value.operand_count() > 0 {
         return b"const".to_vec();
     }
-    let text = value.to_string();
-    text.strip_prefix(&value.ty().to_string()).unwrap_or(&text).trim_start().into()
+    value.to_string().rsplit(' ').next().unwrap_or_default().into()
 }

@@ -15,10 +15,14 @@ const MOST_ROUNDS: usize = 8;
 /// A colour, and a number among the nodes of that colour.
 pub type Rank = (u64, u32);
 
-pub fn find(graph: &Graph) -> Table<Rank> {
-    let first_colour = |id: Id| match graph[id].motion() {
-        Some(motion) => mix(graph[id].label, u64::from(graph[id].deadline) << 8 | motion as u64),
-        None => mix(id.0.into(), 0),
+pub fn find(graph: &Graph, identities: &Table<u64>) -> Table<Rank> {
+    // Places count within a block, so that an edit elsewhere leaves them alone.
+    let first_colour = |id: Id| match (graph[id].motion(), graph[id].block) {
+        (Some(motion), block) => {
+            let steps_left = graph[graph.terminator(block)].deadline - graph[id].deadline;
+            mix(identities[id], identities[block] ^ (u64::from(steps_left) << 8 | motion as u64))
+        }
+        (None, _) => mix(identities[id], 0),
     };
     let colours = Table(graph.ids().map(first_colour).collect());
     let tied = graph.ids().filter(|&id| graph[id].motion().is_some_and(|motion| !motion.is_step())).collect();
@@ -67,15 +71,23 @@ impl Refinement<'_> {
         if definition < limit { &self.colours } else { &self.previous }
     }
 
+    fn role(&self, user: Id, role: u32) -> u64 {
+        if self.graph[user].is_phi() { self.colours[Id(role)] } else { role.into() }
+    }
+
     fn learn_from_operands(&mut self, id: Id) {
         let colour = |source| self.colours_across(source, id)[source];
-        let operands = self.graph.operands(id).iter().map(|operand| mix(operand.role.into(), operand.hash(colour)));
+        let operands =
+            self.graph.operands(id).iter().map(|operand| mix(self.role(id, operand.role), operand.hash(colour)));
         self.colours[id] = mix(self.colours[id], unordered(operands));
     }
 
     fn learn_from_users(&mut self, id: Id) {
-        let users =
-            self.graph.uses(id).iter().map(|&(user, role)| mix(role.into(), self.colours_across(id, user)[user]));
+        let users = self
+            .graph
+            .uses(id)
+            .iter()
+            .map(|&(user, role)| mix(self.role(user, role), self.colours_across(id, user)[user]));
         self.colours[id] = mix(self.colours[id], unordered(users));
     }
 

@@ -90,29 +90,35 @@ fn laid_out(function: Function) -> Vec<Block> {
 /// No edge orders unreachable blocks, so they go by what they hold, what they give to phis, and where they lead.
 fn content_hashes(blocks: &[Block], numbers: &FxHashMap<Block, u32>, reachable: &[u32]) -> Vec<u64> {
     let arguments: FxHashMap<Value, u64> = blocks[0].function().arguments().map(Value::from).zip(1..).collect();
-    let of_value = |value: Value| match value.as_inst() {
-        Some(inst) => digest::of_operation(inst, inst.opcode()),
+    let places: FxHashMap<Block, u64> = reachable.iter().map(|&number| blocks[number as usize]).zip(1..).collect();
+    let of_leaf = |value: Value| match value.as_inst() {
+        Some(inst) => mix(digest::of_operation(inst, inst.opcode()), places.get(&inst.block()).copied().unwrap_or(0)),
         None if value.as_block().is_some() => 0,
         None => arguments.get(&value).map_or_else(|| digest::of_operand(value), |&number| mix(number, 0)),
     };
-    let of_inst = |inst: Inst| {
+    let with_operands = |inst: Inst, of_operand: &dyn Fn(Value) -> u64| {
         let is_ordered = symmetry(inst) == Symmetry::None && !matches!(inst.opcode(), Opcode::Phi | Opcode::Switch);
-        let operands =
-            inst.operands().zip(0..).map(|(value, at)| mix(of_value(value), if is_ordered { at } else { 0 }));
-        mix(of_value(*inst) ^ u64::from(inst.flags().bits()), unordered(operands))
+        let operands = inst.operands().zip(0..).map(|(value, at)| mix(of_operand(value), at * u64::from(is_ordered)));
+        mix(of_leaf(*inst) ^ u64::from(inst.flags().bits()), unordered(operands))
     };
-    let mut hashes = blocks.iter().map(|block| unordered(block.insts().map(of_inst))).collect_vec();
+    let insts = blocks.iter().flat_map(|block| block.insts());
+    let near: FxHashMap<Value, u64> = insts.map(|inst| (*inst, with_operands(inst, &of_leaf))).collect();
+    let of_value = |value: Value| near.get(&value).copied().unwrap_or_else(|| of_leaf(value));
+    let of_block = |block: &Block| unordered(block.insts().map(|inst| with_operands(inst, &of_value)));
+    let mut hashes = blocks.iter().map(of_block).collect_vec();
     for phi in blocks.iter().flat_map(|block| block.phis()) {
         for (value, source) in phi.incoming() {
             let hash = &mut hashes[numbers[&source] as usize];
-            *hash = hash.wrapping_add(mix(of_value(value), 1));
+            *hash = hash.wrapping_add(mix(of_value(value), near[&phi.value()]));
         }
     }
     reachable.iter().zip(0..).for_each(|(&block, place)| hashes[block as usize] = place);
     for _ in 0..3 {
         let with_targets = |(block, &own): (&Block, &u64)| {
             let mut hash = own;
-            for_each_target(block.terminator(), |target, _| hash = mix(hash, hashes[numbers[&target] as usize]));
+            for_each_target(block.terminator(), |target, role| {
+                hash = mix(hash ^ u64::from(role), hashes[numbers[&target] as usize])
+            });
             hash
         };
         hashes = blocks.iter().zip(&hashes).map(with_targets).collect();

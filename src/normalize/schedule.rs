@@ -3,7 +3,8 @@
 //! An instruction is *due* at the first step that needs it or that it may not cross, and stands just before that step.
 //! The function is filled from its end, so that whatever is free to choose goes in the order of its first use.
 
-use super::graph::{Graph, Id, Kind, Motion, Operand, Source, Symmetry, Table};
+use super::digest::{mix, unordered};
+use super::graph::{Graph, Id, Motion, Operand, Source, Symmetry, Table};
 use super::rank::Rank;
 use std::cmp::Ordering;
 
@@ -18,8 +19,8 @@ pub struct Schedule {
 
 impl Schedule {
     pub(super) fn new(graph: &Graph, identities: &Table<u64>, ranks: &Table<Rank>) -> Self {
-        let origins = origins(graph, identities);
-        let key = |id: Id| (origins[id], identities[id], ranks[id]);
+        let descents = descents(graph, identities);
+        let key = |id: Id| (descents[id], ranks[id]);
         let swapped = Table(graph.ids().map(|id| should_swap(graph[id].symmetry, graph.operands(id), key)).collect());
         let mut filler = Filler {
             graph,
@@ -43,15 +44,34 @@ impl Schedule {
     }
 }
 
-/// For each value, one of the loads, calls, phis or arguments that it is computed from. Sorting by it keeps two
-/// expressions in their order when arithmetic is added to one.
-fn origins(graph: &Graph, identities: &Table<u64>) -> Table<u64> {
-    let mut origins = identities.clone();
-    for id in graph.ids().filter(|&id| matches!(graph[id].kind, Kind::Inst(_, Motion::Free | Motion::Trapping))) {
-        let sources = graph.operands(id).iter().filter_map(Operand::node);
-        origins[id] = sources.map(|source| origins[source]).max().unwrap_or(origins[id]);
+/// Where a value comes from, in terms that change ever more easily. Sorting by it keeps two expressions in their order
+/// when arithmetic is added to one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Descent {
+    /// One of the arguments, phis, allocas or steps that it is computed from.
+    root: u64,
+    /// The same, but a read counts as one too.
+    leaf: u64,
+    own: u64,
+    /// All that it is computed from, back to those roots.
+    whole: u64,
+}
+
+fn descents(graph: &Graph, identities: &Table<u64>) -> Table<Descent> {
+    let mut descents =
+        Table(identities.0.iter().map(|&own| Descent { root: own, leaf: own, own, whole: own }).collect());
+    for id in graph.ids().filter(|&id| graph[id].motion().is_some_and(Motion::floats)) {
+        let sources = graph.operands(id).iter().filter_map(Operand::node).map(|source| descents[source]);
+        let own = identities[id];
+        let is_read = graph[id].motion() == Some(Motion::Read);
+        descents[id] = Descent {
+            root: sources.clone().map(|source| source.root).max().unwrap_or(own),
+            leaf: sources.clone().map(|source| source.leaf).max().filter(|_| !is_read).unwrap_or(own),
+            own,
+            whole: mix(own, unordered(sources.map(|source| source.whole))),
+        };
     }
-    origins
+    descents
 }
 
 /// Constants go right. Otherwise a compare reads "less than", and commutative operands ascend.
@@ -140,7 +160,7 @@ impl Filler<'_> {
 
     fn floats_in(&self, id: Id, block: Id) -> bool {
         let node = &self.graph[id];
-        node.block == block && matches!(node.motion(), Some(Motion::Free | Motion::Trapping | Motion::Read))
+        node.block == block && node.motion().is_some_and(Motion::floats)
     }
 
     /// Appends to the run what `root` needs and is due with it, depth first, and then `root`.
