@@ -104,12 +104,12 @@ impl Tally {
         }
     }
 
-    fn add_lit_report(&mut self, report: &Value, major: u32) {
+    fn add_lit_report(&mut self, report: &Value) {
         for test in report["tests"].as_array().into_iter().flatten() {
             match test["code"].as_str() {
                 Some("PASS") => self.passed += 1,
                 Some("UNSUPPORTED" | "EXCLUDED") => {}
-                _ => self.failures.push(format!("{} on LLVM {major}", test["name"].as_str().unwrap_or_default())),
+                _ => self.failures.push(test["name"].as_str().unwrap_or_default().to_owned()),
             }
         }
     }
@@ -210,14 +210,14 @@ fn lit(product: &Product, arguments: &Arguments, tally: &mut Tally) -> Result<()
         .or_else(|| which::which("lit").ok());
     let script = script.with_context(|| format!("found no lit beside {} or on PATH", bin.display()))?;
     let report = tempfile::NamedTempFile::new()?;
-    let mut lit = Command::new("python3");
-    lit.arg(script).arg(root().join("lit-tests")).args(["--succinct", "--verbose", "--output"]).arg(report.path());
+    let mut lit = Command::new(script);
+    lit.arg(root().join("lit-tests")).args(["--succinct", "--verbose", "--output"]).arg(report.path());
     lit.arg(format!("--param=llvm_bin={}", bin.display()))
         .arg(format!("--param=build_dir={}", product.dir().display()));
     lit.args(arguments.slow.then_some("--param=slow"));
     let verdict = lit.args(arguments.filter.iter().map(|regex| format!("--filter={regex}"))).show();
     let report = serde_json::from_reader(report).context("lit wrote no report")?;
-    tally.add_lit_report(&report, product.llvm.major);
+    tally.add_lit_report(&report);
     verdict
 }
 
@@ -230,9 +230,9 @@ mod tests {
         let mut tally = Tally::default();
         tally.add_libtest_output("test a::b ... ok\ntest c - should panic ... FAILED\ntest result: FAILED. 1 passed");
         let codes = ["PASS", "UNSUPPORTED", "TIMEOUT"].map(|code| serde_json::json!({"name": "d.ll", "code": code}));
-        tally.add_lit_report(&serde_json::json!({"tests": codes}), 19);
+        tally.add_lit_report(&serde_json::json!({"tests": codes}));
         assert_eq!(tally.passed, 2);
-        assert_eq!(tally.failures, ["c - should panic", "d.ll on LLVM 19"]);
+        assert_eq!(tally.failures, ["c - should panic", "d.ll"]);
     }
 
     #[test]
