@@ -200,6 +200,17 @@ void WhittleNumberDominatorTree(LLVMValueRef Ref, uint32_t *Intervals) {
   }
 }
 
+unsigned WhittleCountVariableAttributes(LLVMValueRef Ref) {
+  return unwrap<GlobalVariable>(Ref)->getAttributes().getNumAttributes();
+}
+
+void WhittleRemoveVariableAttribute(LLVMValueRef Ref, unsigned Index) {
+  GlobalVariable *Variable = unwrap<GlobalVariable>(Ref);
+  SmallVector<Attribute> Kept(Variable->getAttributes().begin(), Variable->getAttributes().end());
+  Kept.erase(Kept.begin() + Index);
+  Variable->setAttributes(AttributeSet::get(Variable->getContext(), Kept));
+}
+
 void WhittleEraseGlobal(LLVMValueRef Global) { unwrap<GlobalValue>(Global)->eraseFromParent(); }
 
 void WhittleRemoveFromUsedLists(LLVMModuleRef M, LLVMValueRef const *Globals, size_t Count) {

@@ -38,6 +38,8 @@ void WhittleSpliceBlock(LLVMBasicBlockRef To, LLVMBasicBlockRef From);
 void WhittleDropBlockReferences(LLVMBasicBlockRef Block);
 /* Two numbers for each block: when a walk of the dominator tree enters and leaves it. Unreachable blocks get none. */
 void WhittleNumberDominatorTree(LLVMValueRef F, uint32_t *Intervals);
+unsigned WhittleCountVariableAttributes(LLVMValueRef Variable);
+void WhittleRemoveVariableAttribute(LLVMValueRef Variable, unsigned Index);
 void WhittleEraseGlobal(LLVMValueRef Global);
 void WhittleRemoveFromUsedLists(LLVMModuleRef M, LLVMValueRef const *Globals, size_t Count);
 /* Writes the LLVMTypeRef of each named struct. */

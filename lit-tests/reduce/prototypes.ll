@@ -7,6 +7,9 @@
 ; RUN: whittle reduce %s -q -o - --delta-passes=attributes --test grep --test-arg optnone | %{check} OPTNONE
 ; RUN: whittle reduce %s -q -o - --delta-passes=target-features-attr --test grep --test-arg +b | %{check} FEATURE
 
+; PLAIN:   @variable = global i32 0{{$}}
+@variable = global i32 0 "a" "b"="c"
+
 ; ALL:     define noundef i32 @callee(...)
 ; ALL:       ret i32 0
 ; UNUSED:  define noundef i32 @callee(i32 returned %used, ...)

@@ -5,7 +5,7 @@ use crate::llvm::{Context, Module};
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_128;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Size {
     pub instructions: usize,
     pub bytes: usize,

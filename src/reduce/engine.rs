@@ -15,6 +15,9 @@ use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::rc::Rc;
 
+/// Not every gain makes a module smaller, but so many rounds that set no record are going nowhere.
+const IDLE_ROUNDS: usize = 4;
+
 /// What the user can choose about the search.
 pub struct Plan {
     /// The reductions, in the order of every round. With `None`, the engine chooses.
@@ -102,6 +105,7 @@ impl<'a> Engine<'a> {
         let mut steps = reductions.into_iter().map(step).collect_vec();
 
         let (mut hasty, mut tidied) = (true, None);
+        let mut record = (self.best().size, 0);
         for round in 1..=self.plan.max_rounds {
             let before = self.best().size;
             for step in &mut steps {
@@ -111,7 +115,9 @@ impl<'a> Engine<'a> {
                     self.tidy(&mut tidy)?;
                 }
             }
-            if steps.iter().all(|step| step.settled_on == Some(self.best().hash)) {
+            record = record.min((self.best().size, round));
+            let is_settled = steps.iter().all(|step| step.settled_on == Some(self.best().hash));
+            if is_settled || round - record.1 >= IDLE_ROUNDS {
                 break;
             }
             hasty = self.best().size.bytes < before.bytes - before.bytes / 8;
@@ -147,7 +153,7 @@ impl<'a> Engine<'a> {
 
     fn search(&mut self, subject: &mut Subject, expected: usize, hasty: bool) -> Result<Search> {
         let start = self.best().hash;
-        let mut search = Search::new(subject.count(&self.best), expected, hasty);
+        let mut search = Search::new(subject.count(&self.best), self.best().size.instructions, expected, hasty);
         while search.window().is_some() {
             self.progress.working(subject.name(), self.best().size, self.runner.runs());
             for (window, candidate) in self.test_ahead(subject, search.clone())? {
@@ -159,7 +165,7 @@ impl<'a> Engine<'a> {
                     search.fail();
                     continue;
                 };
-                search.succeed(count);
+                search.succeed(count, self.best().size.instructions);
                 break;
             }
         }

@@ -8,14 +8,16 @@
 use std::ops::Range;
 
 /// A hasty search widens its grain after this many needed windows with no success between them.
-const PATIENCE: usize = 4;
+const PATIENCE: usize = 3;
 const GALLOP: usize = 4;
-/// So many sites slow each try down by more than it costs to try them.
-const HEAVY_TAIL: usize = 512;
+/// So many instructions slow each test down by more than it costs to start one.
+const HEAVY_TAIL: usize = 768;
 
 #[derive(Clone, Debug)]
 pub struct Search {
     count: usize,
+    /// The size of the module, which is taken to be spread evenly over the sites.
+    instructions: usize,
     cursor: usize,
     /// The width of the next window, while none is suspect.
     stride: usize,
@@ -35,12 +37,13 @@ pub struct Search {
 impl Search {
     /// `expected` is how many sites an earlier search had to keep. A hasty search hurries past long runs of needed
     /// sites, which other reductions may remove more cheaply.
-    pub fn new(count: usize, expected: usize, hasty: bool) -> Self {
+    pub fn new(count: usize, instructions: usize, expected: usize, hasty: bool) -> Self {
         let stride = if expected == 0 { count } else { count / (2 * expected) };
         let stride = stride.max(1);
         let mean_gap = if expected == 0 { 0 } else { stride };
         Self {
             count,
+            instructions,
             cursor: 0,
             stride,
             suspect: None,
@@ -54,7 +57,8 @@ impl Search {
     }
 
     fn heavy_tail(&self) -> Option<Range<usize>> {
-        Some(self.cursor + self.suspect?..self.count).filter(|tail| tail.len() >= HEAVY_TAIL && !self.tail_is_needed)
+        let tail = self.cursor + self.suspect?..self.count;
+        (!self.tail_is_needed && tail.len() * self.instructions > HEAVY_TAIL * self.count).then_some(tail)
     }
 
     pub fn window(&self) -> Option<Range<usize>> {
@@ -88,15 +92,19 @@ impl Search {
         }
     }
 
-    /// `count` is the number of sites that the reduced module has.
-    pub fn succeed(&mut self, count: usize) {
-        let width = self.width();
+    /// Takes the number of sites and instructions that the reduced module has.
+    pub fn succeed(&mut self, count: usize, instructions: usize) {
+        let (width, was_tail) = (self.width(), self.heavy_tail().is_some());
         let numbers_hold = count + width == self.count;
-        if self.heavy_tail().is_some() && numbers_hold {
-            self.count = count;
+        // Sites that come back must not hold the search up for ever.
+        if count >= self.count {
+            self.cursor += width;
+        }
+        (self.count, self.instructions) = (count, instructions);
+        if was_tail && numbers_hold {
             return;
         }
-        (self.count, self.gap, self.streak) = (count, self.gap + width, 0);
+        (self.gap, self.streak) = (self.gap + width, 0);
         match self.suspect.take() {
             Some(suspect) if numbers_hold => self.narrow_to(suspect - width),
             Some(suspect) => self.stride = suspect.saturating_sub(width).div_ceil(2).max(1),
@@ -131,13 +139,13 @@ mod tests {
     /// The sites that remain, and the number of tries.
     fn run(count: usize, hasty: bool, passes: impl Fn(&[usize]) -> bool) -> (Vec<usize>, usize) {
         let (mut sites, mut tries) = (Vec::from_iter(0..count), 0);
-        let mut search = Search::new(count, 0, hasty);
+        let mut search = Search::new(count, count, 0, hasty);
         while let Some(window) = search.window() {
             let candidate = [&sites[..window.start], &sites[window.end..]].concat();
             tries += 1;
             if passes(&candidate) {
                 sites = candidate;
-                search.succeed(sites.len());
+                search.succeed(sites.len(), sites.len());
             } else {
                 search.fail();
             }
@@ -177,6 +185,15 @@ mod tests {
             assert_eq!(sites, [needed]);
             assert!(work.get() < 250_000, "{}", work.get());
         }
+    }
+
+    #[test]
+    fn sites_that_never_vanish_end_the_search_too() {
+        let mut search = Search::new(9, 9, 3, false);
+        for _ in 0..9 {
+            search.window().inspect(|_| search.succeed(9, 9));
+        }
+        assert_eq!(search.window(), None);
     }
 
     #[test]

@@ -2,8 +2,8 @@
 
 /// Numbers the sites that a reduction offers, and hands back the chosen ones.
 ///
-/// A reduction offers all of its sites before it edits anything, so their numbers do not depend on the choice, and
-/// choosing none counts them.
+/// No edit may change what is offered after it, so the numbers do not depend on the choice, and choosing none counts
+/// the sites.
 pub struct Sites<'a> {
     is_chosen: &'a dyn Fn(usize) -> bool,
     offered: usize,

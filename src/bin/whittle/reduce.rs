@@ -1,14 +1,14 @@
 //! `whittle reduce`.
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::ArgGroup;
 use std::ffi::OsString;
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use whittle::llvm::Context;
 use whittle::llvm::surgery::Format;
+use whittle::llvm::{Context, read_input};
 use whittle::reduce::reductions::{REDUCTIONS, Reduction};
 use whittle::reduce::{Compile, Job, Outcome, Output, Plan, Script, Seconds, Test, reduce};
 
@@ -138,8 +138,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let (plan, test) = (arguments.plan()?, arguments.test()?);
     let context = Context::new();
     let name = path.display().to_string();
-    let bytes = std::fs::read(if name == "-" { Path::new("/dev/stdin") } else { path }).context(name.clone())?;
-    ensure!(!bytes.is_empty(), "{name}: the file is empty");
+    let bytes = read_input(path)?;
     let (module, source) = (context.parse(&bytes, &name)?, Format::of(&bytes));
     let output = Some(arguments.output(path, source.bitcode)?);
     let format = if arguments.write_tmp_files_as_bitcode { Format::BITCODE } else { source };

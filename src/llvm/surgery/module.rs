@@ -69,6 +69,16 @@ impl Global {
         unsafe { LLVMSetInitializer(self.raw(), value.raw()) }
     }
 
+    /// Zero for all but variables.
+    pub fn variable_attribute_count(self) -> usize {
+        if self.is_variable() { unsafe { WhittleCountVariableAttributes(self.raw()) as usize } } else { 0 }
+    }
+
+    pub fn remove_variable_attribute(self, index: usize) {
+        assert!(index < self.variable_attribute_count(), "no such attribute");
+        unsafe { WhittleRemoveVariableAttribute(self.raw(), index as u32) }
+    }
+
     /// Erases a global of any kind, and gives its users `replacement`.
     pub fn replace_and_erase(self, replacement: Value) {
         assert!(replacement != self.value(), "a global cannot replace itself");

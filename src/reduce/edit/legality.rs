@@ -116,10 +116,19 @@ pub fn is_free(user: Inst, index: usize) -> bool {
     }
 }
 
+/// Whether a call is valid only because of its callee's attributes.
+fn leans_on_callee(user: Inst) -> bool {
+    user.as_call().is_some_and(|call| {
+        call.attributes().has(Place::Function, "speculatable")
+            || call.bundles().iter().any(|bundle| bundle.tag == b"convergencectrl")
+    })
+}
+
 /// Whether an operand may become the stand-in for its value.
 fn takes_stand_in(user: Inst, index: usize) -> bool {
     let takes_null = user.opcode().is_pad() || user.opcode() == Opcode::Ret || is_lifetime_marker(user);
-    is_free(user, index) || is_ordinary(user.operand(index).ty()) && (takes_null || is_callee(user, index))
+    is_free(user, index)
+        || is_ordinary(user.operand(index).ty()) && (takes_null || is_callee(user, index) && !leans_on_callee(user))
 }
 
 /// Whether `detach` leaves the users of an instruction or parameter valid.

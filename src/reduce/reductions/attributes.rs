@@ -1,4 +1,4 @@
-//! Reductions of the attributes of functions and calls.
+//! Reductions of the attributes of functions, calls and variables.
 
 use crate::llvm::{Attribute, Attributes, Call, Function, Module, Place};
 use crate::reduce::edit::legality;
@@ -42,6 +42,10 @@ pub fn any(module: Module, sites: &mut Sites) {
         let own = listed(function.attributes(), parameters, |attribute| is_needed(attribute) || is_promised(attribute));
         own.into_iter().chain(function.insts().filter_map(|inst| inst.as_call()).flat_map(of_call))
     };
+    for variable in module.variables() {
+        let chosen = sites.offer(0..variable.variable_attribute_count());
+        chosen.into_iter().rev().for_each(|index| variable.remove_variable_attribute(index));
+    }
     // An intrinsic gets its attributes back when it is read.
     let functions = module.functions().filter(|function| function.intrinsic().is_none());
     for (attributes, place, attribute) in sites.offer(functions.flat_map(of_function)) {

@@ -66,9 +66,13 @@ fn bypass(function: Function, doomed: &Blocks) -> Blocks {
 fn isolate(function: Function, mut doomed: Blocks, retyper: &mut Retyper) {
     let order = cfg::flood(function.entry(), &mut Blocks::default());
     let strays = cfg::unreachable_blocks(function);
-    doomed.extend(Some(function.entry()).filter(|&entry| is_dispatcher(entry)));
+    let dispatcher = Some(function.entry()).filter(|&entry| is_dispatcher(entry));
     let redirected = bypass(function, &doomed);
     cfg::cut_off(function, &mut doomed);
+    if doomed.is_empty() && redirected.is_empty() {
+        return;
+    }
+    doomed.extend(dispatcher);
 
     let mut live = Blocks::default();
     let can_start = |block: &Block| !doomed.contains(block) && !cfg::is_pad(*block);

@@ -32,10 +32,8 @@ pub fn attachments(module: Module, sites: &mut Sites) {
     let holders = module.globals().map(Value::from).chain(all_insts(module).map(Value::from));
     let attached =
         holders.flat_map(|holder| holder.metadata().into_iter().map(move |(kind, _)| (holder, kind)).dedup());
-    // Locations come below, and debug records need their function's subprogram.
-    let is_needed = |&(holder, kind): &(Value, _)| {
-        kind == debug && (holder.as_inst().is_some() || holder.as_function().is_some_and(has_records))
-    };
+    // Debug records need their function's subprogram.
+    let is_needed = |&(holder, kind): &(Value, _)| kind == debug && holder.as_function().is_some_and(has_records);
     let attached = sites.offer(attached.filter(|site| !is_needed(site)));
 
     // A call that could be inlined needs a location if both functions have debug info.
@@ -66,11 +64,11 @@ fn optional_fields(node: Metadata) -> (&'static [usize], &'static [usize]) {
     match node.class() {
         // Producer, flags and split file name; enums, retained types, globals, imports and macros.
         "DICompileUnit" => (&[1, 2, 3, 4, 5, 6, 7, 8], &[4, 5, 6, 7, 8]),
-        // Scope, name, linkage name, declaration, retained nodes, containing type, template parameters, thrown types.
+        // Name, linkage name, retained nodes, containing type, template parameters, thrown types.
         "DISubprogram" => (&[2, 3, 7, 8, 9, 10], &[7, 9, 10]),
         // The types of the result and the parameters.
         "DISubroutineType" => (&[], &[3]),
-        // File, scope, name and base type.
+        // Scope and name.
         "DIDerivedType" => (&[1, 2], &[]),
         // Scope, name, members, template parameters and identifier.
         "DICompositeType" => (&[1, 2, 6, 7], &[4, 6]),

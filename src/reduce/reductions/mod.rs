@@ -106,7 +106,7 @@ pub const REDUCTIONS: &[Reduction] = reductions! {
     "metadata", Tidy, "drop an attachment or a location", metadata::attachments;
     "named-metadata", Tidy, "drop a node from a named list", metadata::named;
     "di-metadata", Tidy, "drop an optional field or list element of a debug-info node", metadata::debug_nodes;
-    "attributes", Tidy, "drop an attribute of a function or call", attributes::any;
+    "attributes", Tidy, "drop an attribute of a function, call or variable", attributes::any;
     "target-features-attr", Tidy, "drop a target feature", attributes::target_features;
     "global-values", Tidy, "reset linkage, visibility, unnamed_addr and the like", globals::value_properties;
     "global-objects", Tidy, "drop a section, comdat or alignment", globals::object_properties;
