@@ -53,9 +53,8 @@ impl Shape {
                 let cases = each(&|at, _| format!("i32 {}, label %b{at}", size - at));
                 let blocks = each(&|at, _| format!("b{at}:\nbr label %out"));
                 let entries = each(&|at, _| format!(", [ {at}, %b{at} ]"));
-                format!(
-                    "switch i32 %v0, label %out [{cases}]\n{blocks}\nout:\n%r = phi i32 [ 0, %top ]{entries}\nret i32 %r"
-                )
+                let phi = format!("%r = phi i32 [ 0, %top ]{entries}");
+                format!("switch i32 %v0, label %out [{cases}]\n{blocks}\nout:\n{phi}\nret i32 %r")
             }
             Self::Ring => {
                 let phis = each(&|at, next| format!("%r{at} = phi i32 [ %v0, %top ], [ %r{}, %ring ]", next % size));

@@ -65,7 +65,7 @@ impl Refinement<'_> {
         }
     }
 
-    /// The colours across an edge. Where the input's order decides which end a sweep meets first, they are the old ones.
+    /// The colours across an edge: the old ones, where the input's order decides which end a sweep meets first.
     fn colours_across(&self, definition: Id, user: Id) -> &Table<u64> {
         let limit = if self.graph[user].is_phi() { self.graph[user].block } else { user };
         if definition < limit { &self.colours } else { &self.previous }

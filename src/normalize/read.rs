@@ -193,7 +193,7 @@ fn set_deadlines(graph: &mut Graph) {
     let mut steps = 0;
     for at in 0..graph.blocks.len() {
         let insts = graph.insts(graph.blocks[at]);
-        // Only unreachable code can use a value before its definition. No order suits such a block, so it keeps its own.
+        // Unreachable code can use a value before its definition. No order suits such a block, so it keeps its own.
         let is_knotted = insts.clone().filter(|&id| !graph[id].is_phi()).any(|id| {
             let mut sources = graph.operands(id).iter().filter_map(Operand::node);
             sources.any(|source| source >= id && graph[source].block == graph[id].block)
