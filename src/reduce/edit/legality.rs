@@ -257,8 +257,7 @@ impl Anchors {
             }
             _ => true,
         };
-        !self.is_aliased(global)
-            && !(self.has_call_graph_profile && global.is_used_by_metadata())
-            && global.uses().all(|slot| takes_null(slot.user, slot.index))
+        let is_profiled = self.has_call_graph_profile && global.is_used_by_metadata();
+        !self.is_aliased(global) && !is_profiled && global.uses().all(|slot| takes_null(slot.user, slot.index))
     }
 }

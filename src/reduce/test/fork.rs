@@ -158,7 +158,7 @@ pub fn start(log: File, remains: File, conditions: Conditions, work: impl FnOnce
         dup2_stdout(&log)?;
         dup2_stderr(&log)?;
         watch_for_crashes(remains)?;
-        conditions.cpu_limit.map(limit_cpu_time);
+        conditions.cpu_limit.into_iter().for_each(limit_cpu_time);
         conditions.littered_heap.then(litter_heap);
         work()
     });
