@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -40,10 +41,18 @@ for name in ("HOME", "CARGO_HOME", "RUSTUP_HOME"):
 
 config.available_features.add(f"llvm-{major}")
 config.available_features.update(f"llvm-{old}-or-newer" for old in range(19, major + 1))
+# `%runs PIPELINE FILE` checks that main returns 0 after the pipeline, and again after a following O2.
+runs = f"bash {shlex.quote(str(Path(__file__).parent / 'runs.sh'))} {plugin}"
 config.substitutions += [
+    ("%runs", runs),
     ("%plugin", plugin),
     ("%opt", f"opt -load-pass-plugin={plugin}"),
     ("%clangxx", f"clang++ -fpass-plugin={plugin}"),
     ("%clang", f"clang -fpass-plugin={plugin}"),
     ("%llvm_major", str(major)),
 ]
+
+others = (shutil.which(f"opt-{other}") for other in range(19, 23) if other != major)
+if other_opt := next(filter(None, others), None):
+    config.available_features.add("other-llvm")
+    config.substitutions.append(("%other_opt", shlex.quote(other_opt)))

@@ -33,18 +33,16 @@ fn function_sizes(path: &Path) -> Result<FxHashMap<String, u64>> {
         owner.and_then(|name| sizes.get_mut(name)).into_iter().for_each(|size| *size += section.size());
     }
     if let Some(frames) = file.section_by_name(".eh_frame") {
-        for (offset, relocation) in frames.relocations() {
-            let RelocationTarget::Symbol(target) = relocation.target() else { continue };
-            let symbol = file.symbol_by_index(target)?;
-            let Some(owner) = owners.get(&symbol.section_index()).filter(|_| symbol.address() == 0 && offset % 4 == 0)
-            else {
-                continue;
-            };
-            // The function's address follows the entry's length and its link to the common part.
-            let length = u32::from_le_bytes(frames.data()?[offset as usize - 8..][..4].try_into()?);
-            sizes
-                .entry(owner.to_string())
-                .and_modify(|size| *size += if length < 1 << 16 { u64::from(length) + 4 } else { 0 });
+        let (data, targets) = (frames.data()?, frames.relocations().collect::<FxHashMap<_, _>>());
+        let mut entry = 0;
+        while let Some(length) = data.get(entry..entry + 4) {
+            let bytes = 4 + u32::from_le_bytes(length.try_into()?) as usize;
+            // A function's address follows the entry's length and its link to the common part.
+            if let Some(RelocationTarget::Symbol(target)) = targets.get(&(entry as u64 + 8)).map(|link| link.target()) {
+                let owner = owners.get(&file.symbol_by_index(target)?.section_index());
+                owner.and_then(|name| sizes.get_mut(*name)).into_iter().for_each(|size| *size += bytes as u64);
+            }
+            entry += bytes;
         }
     }
     Ok(sizes)

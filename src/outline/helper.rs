@@ -85,6 +85,8 @@ pub fn build(stream: &Stream, interface: &Interface) -> Function {
     for operands in interface.operands.chunk_by(|a, b| a.0 == b.0) {
         let copy = copies[operands[0].0 as usize].1.expect("only an instruction has operands");
         if let Some(phi) = copy.as_phi() {
+            // The stream has a block's landingpad before its phis.
+            phi.move_before(copy.block().first_non_phi());
             phi.set_incoming(operands.iter().tuples().map(|(value, edge)| (value_of(value.3), block_of(edge.3))));
             continue;
         }

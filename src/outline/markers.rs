@@ -43,14 +43,15 @@ fn is_dead_at(stream: &Stream, start: &Marker, entry: Pos) -> bool {
 }
 
 /// Moves the markers inside `range` around `call`, or adds them to `dead`.
-pub fn lift(stream: &Stream, range: &Range<Pos>, call: Call, is_straight: bool, dead: &mut IndexSet<Inst>) {
+/// `is_always_passed` tells whether every way out of the call leads through a node.
+pub fn lift(stream: &Stream, range: &Range<Pos>, call: Call, is_always_passed: impl Fn(Pos) -> bool, dead: &mut IndexSet<Inst>) {
     let markers = stream.markers_in(range.start + 1..range.end);
     let mut restarted = FxHashSet::default();
     // In reverse, so that an end knows whether a start follows it.
     let mut hoisted = Vec::new();
     for marker in markers.iter().rev().filter(|marker| !dead.contains(&marker.inst)).collect_vec() {
         match marker.hint {
-            Hint::LifetimeEnd if is_straight && !restarted.contains(&marker.slot) => {
+            Hint::LifetimeEnd if is_always_passed(marker.before) && !restarted.contains(&marker.slot) => {
                 marker.inst.move_before(call.next().expect("a call is followed by its block's terminator"));
             }
             Hint::LifetimeStart if !is_dead_at(stream, marker, range.start) => {
