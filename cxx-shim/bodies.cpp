@@ -10,6 +10,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ModuleSlotTracker.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -119,6 +120,17 @@ void WhittlePrintAlone(LLVMValueRef Ref, LLVMValueRef const *Globals, size_t Cou
   write(Sink, Text);
 }
 
+void WhittlePrintInstructions(LLVMValueRef const *Insts, size_t Count, WhittleSink Sink) {
+  ModuleSlotTracker Slots(unwrap<Instruction>(Insts[0])->getModule(), /*ShouldInitializeAllMetadata=*/false);
+  std::string Text;
+  raw_string_ostream Stream(Text);
+  for (LLVMValueRef Inst : ArrayRef(Insts, Count)) {
+    unwrap(Inst)->print(Stream, Slots);
+    Stream << '\0';
+  }
+  write(Sink, Text);
+}
+
 bool WhittleAddSubprogram(LLVMValueRef Ref, LLVMValueRef Like) {
   Function &F = *unwrap<Function>(Ref);
   DISubprogram *Model = unwrap<Function>(Like)->getSubprogram();
@@ -161,6 +173,8 @@ unsigned WhittleGetSourceLine(LLVMValueRef Inst, WhittleSink Path) {
   const DILocation *Location = unwrap<Instruction>(Inst)->getDebugLoc().get();
   if (!Location)
     return 0;
+  while (Location->getInlinedAt())
+    Location = Location->getInlinedAt();
   SmallString<128> Full(sys::path::is_absolute(Location->getFilename()) ? "" : Location->getDirectory());
   sys::path::append(Full, Location->getFilename());
   write(Path, Full);

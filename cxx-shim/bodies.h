@@ -25,6 +25,8 @@ void WhittleChangeInvokeToCall(LLVMValueRef Invoke);
 void WhittleReplaceWithAlias(LLVMValueRef F, LLVMValueRef Target);
 /* Prints a copy of F without debug info or local names, in a module that declares the given globals. */
 void WhittlePrintAlone(LLVMValueRef F, LLVMValueRef const *Globals, size_t Count, WhittleSink Text);
+/* Prints instructions of one function, each followed by a null byte. */
+void WhittlePrintInstructions(LLVMValueRef const *Insts, size_t Count, WhittleSink Text);
 
 /* Gives F an artificial subprogram in the unit of Like, if Like has debug info. */
 bool WhittleAddSubprogram(LLVMValueRef F, LLVMValueRef Like);

@@ -12,6 +12,11 @@
 #include <llvm/Passes/PassPlugin.h>
 #endif
 
+#if LLVM_VERSION_MAJOR >= 22
+// APFloat's inline code names this. Data binds on load, so an older host would fail before the version check.
+asm(".weak _ZN4llvm11APFloatBase18semPPCDoubleDoubleE");
+#endif
+
 namespace whittle {
 
 #if LLVM_VERSION_MAJOR >= 20

@@ -1,5 +1,4 @@
 // General queries and edits that the C API lacks.
-#include "compat.h"
 #include "support.h"
 #include <llvm-c/Core.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -138,11 +137,8 @@ bool WhittleIsInterposable(LLVMValueRef Global) { return unwrap<GlobalValue>(Glo
 bool WhittleIsDsoLocal(LLVMValueRef Global) { return unwrap<GlobalValue>(Global)->isDSOLocal(); }
 
 void WhittleGetConstantBits(LLVMValueRef Ref, uint64_t Words[2]) {
-  // APFloat's inline code names data of one LLVM version, which would stop another host before the version check.
-  Constant *Number = unwrap<Constant>(Ref);
-  Type *Integer = IntegerType::get(Number->getContext(), Number->getType()->getScalarSizeInBits());
-  auto *Folded = dyn_cast<ConstantInt>(ConstantExpr::getBitCast(Number, Integer));
-  APInt Bits = Folded ? Folded->getValue() : APInt(1, 0);
+  auto *Integer = dyn_cast<ConstantInt>(unwrap(Ref));
+  APInt Bits = Integer ? Integer->getValue() : unwrap<ConstantFP>(Ref)->getValue().bitcastToAPInt();
   Words[0] = Bits.getRawData()[0];
   Words[1] = Bits.getNumWords() > 1 ? Bits.getRawData()[1] : 0;
 }

@@ -1,5 +1,4 @@
 // Puts the Rust passes into LLVM's pipelines, and runs pipelines for Rust.
-#include "compat.h"
 #include "support.h"
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/MC/TargetRegistry.h>

@@ -1,6 +1,7 @@
 // What the shim's source files share.
 #pragma once
 
+#include "compat.h"
 #include "shim.h"
 #include <llvm/ADT/StringRef.h>
 #include <llvm/IR/PassManager.h>

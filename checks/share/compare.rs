@@ -29,14 +29,20 @@ pub struct Tally {
 pub fn input(context: &Context, seed: u64) -> Result<OwnedModule<'_>> {
     let module = context.parse(generate::module(seed).as_bytes(), "near-copies")?;
     // Cleaning up makes phis with many entries and shared tails. Without it, unreachable blocks remain.
-    module.run_passes(["mem2reg", "mem2reg,simplifycfg<no-switch-range-to-icmp;no-speculate-blocks>"][seed as usize % 2])?;
+    module.run_passes(
+        ["mem2reg", "mem2reg,simplifycfg<no-switch-range-to-icmp;no-speculate-blocks>"][seed as usize % 2],
+    )?;
     Ok(module)
 }
 
 /// Poison in the original allows anything in its place.
 fn refines(new: &Event, old: &Event) -> bool {
     use {Datum::Poison, Event::*};
-    new == old || matches!((new, old), (Observed(_), Observed(Poison)) | (Returned(_), Returned(Poison)) | (Memory(..), Memory(.., Poison)))
+    new == old
+        || matches!(
+            (new, old),
+            (Observed(_), Observed(Poison)) | (Returned(_), Returned(Poison)) | (Memory(..), Memory(.., Poison))
+        )
 }
 
 type Run = (String, [i64; 2], Vec<Event>);
@@ -60,7 +66,9 @@ pub fn check_seed(seed: u64, tally: &mut Tally) -> Result<()> {
     let context = Context::new();
     let original = input(&context, seed)?;
     let entries = original.functions().filter(|function| function.name().starts_with("entry"));
-    let run_all = |entry: whittle::llvm::Function| INPUTS.into_iter().filter_map(move |input| Some((entry.name(), input, trace(entry, input, STEPS).ok()?)));
+    let run_all = |entry: whittle::llvm::Function| {
+        INPUTS.into_iter().filter_map(move |input| Some((entry.name(), input, trace(entry, input, STEPS).ok()?)))
+    };
     let runs: Vec<Run> = entries.flat_map(run_all).collect();
     let size = |module: Module| module.definitions().map(|function| function.insts().count()).collect::<Vec<_>>();
     for (pipeline, changed) in PIPELINES.iter().zip(&mut tally.changed) {

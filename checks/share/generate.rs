@@ -117,7 +117,8 @@ impl Writer {
     fn statement(&mut self, depth: u32) {
         match self.pick(if depth == 0 { 12 } else { 19 }) {
             0..=2 => {
-                let (left, right, operation) = (self.value(), self.value(), self.one_of(&["add", "sub", "mul", "xor", "and", "or"]));
+                let (left, right, operation) =
+                    (self.value(), self.value(), self.one_of(&["add", "sub", "mul", "xor", "and", "or"]));
                 let result = self.define(format!("{operation} i32 {left}, {right}"));
                 self.assign(result);
             }
@@ -142,8 +143,10 @@ impl Writer {
                 emit!(self, "  store i32 {value}, ptr {address}");
             }
             7 => {
-                let (address, promise) = (self.address(), self.one_of(&["", "", ", !range !0", ", !range !0", ", align 8"]));
-                let (result, attribute) = (self.define(format!("load i32, ptr {address}{promise}")), self.one_of(&["", "", "noundef "]));
+                let (address, promise) =
+                    (self.address(), self.one_of(&["", "", ", !range !0", ", !range !0", ", align 8"]));
+                let (result, attribute) =
+                    (self.define(format!("load i32, ptr {address}{promise}")), self.one_of(&["", "", "noundef "]));
                 emit!(self, "  call void @observe(i32 {attribute}{result})");
             }
             8 | 9 => {
@@ -199,7 +202,8 @@ impl Writer {
     }
 
     fn branch(&mut self, depth: u32) {
-        let (condition, labels, join, first) = (self.condition(), [self.name(), self.name()], self.name(), self.pick(2));
+        let (condition, labels, join, first) =
+            (self.condition(), [self.name(), self.name()], self.name(), self.pick(2));
         emit!(self, "  br i1 {condition}, label %{}, label %{}", labels[first], labels[1 - first]);
         self.arms(&labels, &join, depth);
     }
@@ -210,7 +214,10 @@ impl Writer {
         let mut target = || labels.get(self.pick(4)).unwrap_or(&join);
         let [default, a, b, c] = [target(), target(), target(), target()];
         let last = 2 + self.pick(2);
-        emit!(self, "  switch i32 {tested}, label %{default} [ i32 0, label %{a} i32 1, label %{b} i32 {last}, label %{c} ]");
+        emit!(
+            self,
+            "  switch i32 {tested}, label %{default} [ i32 0, label %{a} i32 1, label %{b} i32 {last}, label %{c} ]"
+        );
         self.arms(&labels, &join, depth);
     }
 
@@ -259,7 +266,8 @@ impl Writer {
         self.call(format!("void @throw_if_odd(i32 {value})"), false);
         self.pad = outer;
         emit!(self, "  br label %{done}\n{pad}:");
-        let exception = self.define(format!("landingpad {{ ptr, i32 }} {}", if catches { "catch ptr null" } else { "cleanup" }));
+        let exception =
+            self.define(format!("landingpad {{ ptr, i32 }} {}", if catches { "catch ptr null" } else { "cleanup" }));
         self.statements(0);
         match catches {
             true => emit!(self, "  br label %{done}\n{done}:"),
@@ -281,7 +289,18 @@ pub fn module(seed: u64) -> String {
         }
         let pointers = ["%p", "@cells", "@others"].map(String::from).into();
         let (slots, code, names, pad, escapes) = Default::default();
-        let mut writer = Writer { shared: Rng::with_seed(seed), own: random.fork(), rarity, index, slots, code, names, pad, escapes, pointers };
+        let mut writer = Writer {
+            shared: Rng::with_seed(seed),
+            own: random.fork(),
+            rarity,
+            index,
+            slots,
+            code,
+            names,
+            pad,
+            escapes,
+            pointers,
+        };
         for (variable, start) in ["%x", "%y", "%x", "3"].iter().enumerate() {
             writer.slots += &format!("  %v{variable} = alloca i32\n");
             emit!(writer, "  store i32 {start}, ptr %v{variable}");
@@ -294,8 +313,12 @@ pub fn module(seed: u64) -> String {
         let linkage = ["", "", "internal", "linkonce_odr", "weak"][random.usize(..5)];
         let attribute = ["", "", "minsize optsize", "nounwind"][random.usize(..4)];
         let Writer { slots, code, .. } = writer;
-        text += &format!("define {linkage} i32 @f{index}(i32 %x, ptr %p, i32 %y) {attribute} personality ptr @personality {{\n{slots}{code}}}\n");
-        text += &format!("define i32 @entry{index}(i32 %x, i32 %y) \"nooutline\" {{ %r = call i32 @f{index}(i32 %x, ptr @cells, i32 %y)  ret i32 %r }}\n");
+        text += &format!(
+            "define {linkage} i32 @f{index}(i32 %x, ptr %p, i32 %y) {attribute} personality ptr @personality {{\n{slots}{code}}}\n"
+        );
+        text += &format!(
+            "define i32 @entry{index}(i32 %x, i32 %y) \"nooutline\" {{ %r = call i32 @f{index}(i32 %x, ptr @cells, i32 %y)  ret i32 %r }}\n"
+        );
     }
     text
 }

@@ -123,8 +123,12 @@ impl Machine {
             (.., Some(&object)) => Datum::Pointer(object, 0),
             _ if constant.is_undefined() => Datum::Poison,
             _ if value.as_global().is_some() => self.read(frame, value.operand(0)),
-            _ if constant.is_expression() => offset(self.read(frame, value.operand(0)), self.read(frame, value.operand(1))),
-            _ => Datum::Aggregate((0..).map_while(|index| constant.element(index)).map(|field| self.read(frame, *field)).collect()),
+            _ if constant.is_expression() => {
+                offset(self.read(frame, value.operand(0)), self.read(frame, value.operand(1)))
+            }
+            _ => Datum::Aggregate(
+                (0..).map_while(|index| constant.element(index)).map(|field| self.read(frame, *field)).collect(),
+            ),
         }
     }
 
@@ -160,7 +164,8 @@ impl Machine {
                 frame.slots.iter().for_each(|&slot| self.objects[slot].is_reachable = true);
                 let broken = if outcome.is_ok() { "noreturn" } else { "nounwind" };
                 let is_judged = matches!(outcome, Ok(_) | Err(Stop::Exception));
-                let is_promised = call.attributes().has(Place::Function, broken) || callee.attributes().has(Place::Function, broken);
+                let is_promised =
+                    call.attributes().has(Place::Function, broken) || callee.attributes().has(Place::Function, broken);
                 require(!(is_judged && is_promised) && call.convention() == callee.convention(), *call)?;
                 return outcome;
             }
@@ -175,7 +180,8 @@ impl Machine {
         }
         Ok(match (inst.opcode(), &operands[..]) {
             (Opcode::Alloca, _) => {
-                let has_start = inst.users().any(|user| user.as_inst().and_then(Inst::intrinsic) == Some("llvm.lifetime.start"));
+                let has_start =
+                    inst.users().any(|user| user.as_inst().and_then(Inst::intrinsic) == Some("llvm.lifetime.start"));
                 frame.slots.push(self.allocate(inst.alloca_bytes().expect("a static slot") as i64, !has_start));
                 Datum::Pointer(self.objects.len() - 1, 0)
             }
@@ -191,16 +197,27 @@ impl Machine {
             (Opcode::Gep, [base, index]) => offset(base.clone(), index.clone()),
             (Opcode::LandingPad, _) => Aggregate(vec![Integer(1), Integer(0)]),
             (Opcode::Select, [Integer(condition), yes, no]) => (if *condition != 0 { yes } else { no }).clone(),
-            (Opcode::Freeze, [datum]) => if *datum == Poison { Integer(0) } else { datum.clone() },
+            (Opcode::Freeze, [datum]) => {
+                if *datum == Poison {
+                    Integer(0)
+                } else {
+                    datum.clone()
+                }
+            }
             (Opcode::InsertValue, [whole, field]) => {
-                let mut fields = if let Aggregate(fields) = whole { fields.clone() } else { vec![Poison; inst.ty().fields().len()] };
+                let mut fields =
+                    if let Aggregate(fields) = whole { fields.clone() } else { vec![Poison; inst.ty().fields().len()] };
                 fields[inst.immediates()[0] as usize] = field.clone();
                 Aggregate(fields)
             }
             _ if operands.contains(&Poison) => Poison,
             (Opcode::ExtractValue, [Aggregate(fields)]) => fields[inst.immediates()[0] as usize].clone(),
-            (Opcode::ZExt, [Integer(number)]) => Integer(unsigned(*number, inst.operand(0).ty().int_width().expect("an integer")) as i64),
-            (Opcode::SExt | Opcode::Trunc, [Integer(number)]) => Integer(wrap((*number).into(), inst.ty().int_width().expect("an integer"))),
+            (Opcode::ZExt, [Integer(number)]) => {
+                Integer(unsigned(*number, inst.operand(0).ty().int_width().expect("an integer")) as i64)
+            }
+            (Opcode::SExt | Opcode::Trunc, [Integer(number)]) => {
+                Integer(wrap((*number).into(), inst.ty().int_width().expect("an integer")))
+            }
             (_, [Integer(a), Integer(b)]) => arithmetic(inst, *a, *b),
             _ => panic!("cannot run {}", *inst),
         })
@@ -214,18 +231,26 @@ impl Machine {
         Ok(match inst.opcode() {
             Opcode::Br if condition == Datum::Integer(0) => inst.successors().next_back().unwrap_or(first),
             Opcode::Br => first,
-            _ => inst.cases().find(|(case, _)| self.read(frame, **case) == condition).map_or(first, |(_, target)| target),
+            _ => {
+                inst.cases().find(|(case, _)| self.read(frame, **case) == condition).map_or(first, |(_, target)| target)
+            }
         })
     }
 
     fn run(&mut self, function: Function, arguments: Vec<Datum>) -> Result<Datum, Stop> {
-        let mut frame = Frame { values: function.arguments().map(Value::from).zip(arguments).collect(), slots: Vec::new() };
+        let mut frame =
+            Frame { values: function.arguments().map(Value::from).zip(arguments).collect(), slots: Vec::new() };
         let mut block = function.entry();
         loop {
             let mut next = block;
             for inst in block.insts().filter(|inst| inst.opcode() != Opcode::Phi) {
                 self.steps = self.steps.checked_sub(1).ok_or(Stop::OutOfSteps)?;
-                let operands = |machine: &Self| inst.operands().filter(|operand| operand.as_block().is_none()).map(|operand| machine.read(&frame, operand)).collect::<Vec<_>>();
+                let operands = |machine: &Self| {
+                    inst.operands()
+                        .filter(|operand| operand.as_block().is_none())
+                        .map(|operand| machine.read(&frame, operand))
+                        .collect::<Vec<_>>()
+                };
                 match inst.opcode() {
                     Opcode::Ret => return Ok(operands(self).pop().unwrap_or(Datum::Poison)),
                     Opcode::Resume => return Err(Stop::Exception),
@@ -242,7 +267,9 @@ impl Machine {
                     }
                 }
             }
-            let arriving = |phi: whittle::llvm::Phi| (phi.value(), self.read(&frame, phi.incoming().find(|(_, from)| *from == block).expect("an entry").0));
+            let arriving = |phi: whittle::llvm::Phi| {
+                (phi.value(), self.read(&frame, phi.incoming().find(|(_, from)| *from == block).expect("an entry").0))
+            };
             let arrived: Vec<_> = next.phis().map(arriving).collect();
             frame.values.extend(arrived);
             block = next;

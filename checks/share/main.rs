@@ -44,7 +44,9 @@ fn compare(first: u64, count: u64, time: Duration) -> Result<()> {
 
 fn main() -> Result<()> {
     match Command::parse() {
-        Command::Generate { seed } => compare::input(&whittle::llvm::Context::new(), seed).map(|module| print!("{}", *module)),
+        Command::Generate { seed } => {
+            compare::input(&whittle::llvm::Context::new(), seed).map(|module| print!("{}", *module))
+        }
         Command::Compare { seed, count, seconds } => compare(seed, count, Duration::from_secs(seconds)),
         Command::Calibrate { files } => calibrate::run(&files),
     }

@@ -8,7 +8,7 @@
 ; CHECK-NEXT:    [[VALUE:%.*]] = extractvalue { i32, i1 } [[OUT]], 0
 ; CHECK-NEXT:    [[EXIT:%.*]] = extractvalue { i32, i1 } [[OUT]], 1
 ; CHECK-NEXT:    br i1 [[EXIT]], label %{{[0-9]+}}, label %join
-; CHECK:         ret i32 [[VALUE]]
+; CHECK:         ret i32 %x
 ; CHECK:       join:
 ; CHECK-NEXT:    %v = phi i32 [ 7, %entry ], [ [[VALUE]], %work ]
 

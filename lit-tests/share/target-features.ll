@@ -15,7 +15,7 @@
 ; MERGE-LABEL: define void @b(
 ; MERGE: add <8 x i32>
 ; MERGE-LABEL: define void @c(
-; MERGE-NEXT: call void @a()
+; MERGE-NEXT: call void @whittle.merged(
 
 @sink = global i32 1
 @in = global <8 x i32> <i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8>

@@ -1,8 +1,8 @@
 // Helpers with the same code get the same name in every file, with or without debug info, so the linker keeps one.
 // RUN: %clang -Oz -DPREFIX=left -c %s -o %t.left.o
-// RUN: %clang -Oz -DPREFIX=right -DMAIN -g -c %s -o %t.right.o
+// RUN: %clang -Oz -DPREFIX=right -g -c %s -o %t.right.o
 // RUN: llvm-nm %t.left.o %t.right.o | grep ' W whittle' | sort | uniq -c | FileCheck %s
-// RUN: clang %t.left.o %t.right.o -o %t && %t
+// RUN: clang -DPREFIX=own -DMAIN %s %t.left.o %t.right.o -o %t && %t
 // CHECK: {{^ *}}2 {{.*}} W whittle.
 
 void note(int *, int, int);
@@ -19,7 +19,7 @@ short NAME(PREFIX, _three)(int *p) { WORK(p); return 3; }
 
 #ifdef MAIN
 int left_one(int *);
-__attribute__((noinline, weak)) void note(int *p, int a, int b) { *p += b - a; }
+void note(int *p, int a, int b) { *p += b - a; }
 int main(void) {
   int sum = 0;
   return left_one(&sum) != 1 || sum != -3700;

@@ -122,6 +122,15 @@ impl Block {
 }
 
 impl Inst {
+    /// The text of each of `insts`, which are of one function. The module is numbered once for them all.
+    pub fn texts(insts: &[Inst]) -> Vec<String> {
+        let Some(first) = insts.first() else { return Vec::new() };
+        assert!(insts.iter().all(|inst| inst.function() == first.function()), "instructions of two functions");
+        let raw: Vec<LLVMValueRef> = insts.iter().map(|inst| inst.raw()).collect();
+        let text = collect_text(|sink| unsafe { WhittlePrintInstructions(raw.as_ptr(), raw.len(), sink) });
+        text.split_terminator('\0').map(|line| line.trim().to_owned()).collect()
+    }
+
     /// The size of a static alloca that is not scalable.
     pub fn alloca_bytes(self) -> Option<u64> {
         let bytes = self.is_static_alloca().then(|| unsafe { WhittleGetStaticAllocaBytes(self.raw()) })?;
@@ -146,7 +155,7 @@ impl Inst {
         unsafe { WhittleEnsureLocation(self.raw()) }
     }
 
-    /// The path and line that it came from.
+    /// The path and line that it came from; for inlined code, those of the outermost call.
     pub fn source_line(self) -> Option<(String, u32)> {
         let (line, path) = collect_bytes(|sink| unsafe { WhittleGetSourceLine(self.raw(), sink) });
         (line != 0).then(|| (String::from_utf8_lossy(&path).into_owned(), line))

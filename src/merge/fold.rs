@@ -159,6 +159,11 @@ fn adapt(session: &Session, stream: &Stream, survivor: &FunctionInfo, twin: &Fun
     }
     kept.set_code_alignment(kept.code_alignment().max(twin.function.code_alignment()));
     weaken_attributes(kept.attributes(), twin.function.attributes(), kept.arguments().len(), false);
+    // The twin may have run inside the survivor.
+    kept.attributes()
+        .get(Place::Function, "norecurse")
+        .into_iter()
+        .for_each(|promise| kept.attributes().remove(Place::Function, promise));
     for (own, other) in
         survivor.nodes.clone().zip(twin.nodes.clone()).filter_map(|(a, b)| stream[a].inst.zip(stream[b].inst))
     {

@@ -4,14 +4,18 @@
 use super::family::{Family, Mask, members_of};
 use super::member::Member;
 use super::plan::{Arms, Extra, Origin, Plan};
+use super::variables::Variable;
 use crate::share::cost::{Frame, Prices, Term, knob};
 use crate::share::legality::is_passable;
 use crate::share::stream::Source;
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Without costs, constants beyond this many are chosen by the selector.
 const MAX_EXTRAS: usize = 16;
+
+/// A member's stack slots may grow to twice their size, and this much more.
+const SPARE_STACK_BYTES: u64 = 256;
 
 pub struct Pricer<'a> {
     pub prices: &'a Prices<'a>,
@@ -152,6 +156,21 @@ impl Pricer<'_> {
         self.family.members.iter().any(is_at_risk)
     }
 
+    /// Whether some member would need far more stack than it did.
+    fn inflates_frame(&self, plan: &Plan) -> bool {
+        let variables = &plan.variables;
+        let mut own = vec![0; self.family.members.len()];
+        let mut shared: FxHashMap<Variable, u64> = FxHashMap::default();
+        for (variable, &pos) in (variables.first_slot()..).zip(&variables.slots) {
+            let bytes = self.prices.stream[pos].instruction().alloca_bytes().unwrap_or(0);
+            let member = self.family.members.iter().position(|member| member.info.nodes.contains(&pos));
+            own[member.expect("a slot is a member's")] += bytes;
+            shared.entry(variables.root(variable)).and_modify(|size| *size = bytes.max(*size)).or_insert(bytes);
+        }
+        let total: u64 = shared.values().sum();
+        own.iter().any(|&bytes| total > 2 * bytes + SPARE_STACK_BYTES)
+    }
+
     pub fn saving(&self, plan: &Plan) -> f32 {
         let (prices, model, members) = (self.prices, self.prices.model, &self.family.members);
         let stream = prices.stream;
@@ -160,7 +179,7 @@ impl Pricer<'_> {
         if !model.has_stack_abi && plan.variables.parameters.len() + added > model.argument_registers {
             return f32::MIN;
         }
-        if self.loses_tail_calls(plan) {
+        if self.loses_tail_calls(plan) || self.inflates_frame(plan) {
             return f32::MIN;
         }
         // Code that wants speed pays for each test that an inner loop gains.

@@ -44,7 +44,13 @@ fn is_dead_at(stream: &Stream, start: &Marker, entry: Pos) -> bool {
 
 /// Moves the markers inside `range` around `call`, or adds them to `dead`.
 /// `is_always_passed` tells whether every way out of the call leads through a node.
-pub fn lift(stream: &Stream, range: &Range<Pos>, call: Call, is_always_passed: impl Fn(Pos) -> bool, dead: &mut IndexSet<Inst>) {
+pub fn lift(
+    stream: &Stream,
+    range: &Range<Pos>,
+    call: Call,
+    is_always_passed: impl Fn(Pos) -> bool,
+    dead: &mut IndexSet<Inst>,
+) {
     let markers = stream.markers_in(range.start + 1..range.end);
     let mut restarted = FxHashSet::default();
     // In reverse, so that an end knows whether a start follows it.

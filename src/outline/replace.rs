@@ -180,7 +180,10 @@ impl<'a> Replacer<'a> {
                 self.joinable.insert(only);
             }
         }
-        let is_always_passed = |pos| interface.unwind.is_none() && interface.edges.iter().all(|edge| stream.dominates(pos, range.start + edge.from));
+        let is_always_passed = |pos| {
+            interface.unwind.is_none()
+                && interface.edges.iter().all(|edge| stream.dominates(pos, range.start + edge.from))
+        };
         markers::lift(stream, &range, call, is_always_passed, &mut self.dead);
         self.retire(&range, call, is_straight);
         call

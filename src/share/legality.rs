@@ -247,17 +247,18 @@ pub fn caller_inspectors(module: Module) -> FxHashSet<Value> {
     uses.filter_map(Value::as_inst).map(|inst| inst.function().into()).collect()
 }
 
-/// Whether the module checks indirect calls, so that a direct call may not become one.
+/// Whether the module checks indirect calls or its target lacks them, so that a direct call may not become one.
 pub fn checks_indirect_calls(module: Module) -> bool {
     let is_type_test = |function: Function| function.intrinsic().is_some_and(|name| name.contains("type."));
     ["kcfi", "cfguard", "Cross-DSO CFI", "CFI Canonical Jump Tables"].iter().any(|flag| module.has_flag(flag))
+        || ["bpf", "spir", "nvptx", "amdgcn", "r600", "dxil"].iter().any(|arch| module.triple().starts_with(arch))
         || module.functions().any(is_type_test)
 }
 
 /// Whether a call through a pointer does all that this direct call does.
 fn may_call_indirectly(call: Call, target: Function) -> bool {
     const ABI: [&str; 7] = ["zeroext", "signext", "inreg", "byval", "sret", "nest", "swiftself"];
-    const CHECKED: [&str; 5] = ["dontcall-", "aarch64_", "ptrauth-", "cmse_", "nocf_check"];
+    const CHECKED: [&str; 6] = ["alwaysinline", "dontcall-", "aarch64_", "ptrauth-", "cmse_", "nocf_check"];
     let is_checked = |function: Function| {
         let attributes = function.attributes().at(Place::Function);
         attributes.iter().any(|attribute| {
@@ -288,6 +289,10 @@ pub fn operand_is_fixed(inst: Inst, index: usize, indirect_calls_checked: bool) 
         return match inst.opcode() {
             Opcode::Gep => inst.is_struct_index(index),
             Opcode::Switch => index > 0,
+            // A wide division by a variable calls a library that the program may lack.
+            Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem => {
+                index == 1 && inst.ty().scalar().int_width() > Some(8 * inst.function().module().pointer_bytes())
+            }
             opcode => matches!(opcode, Opcode::Alloca | Opcode::LandingPad),
         };
     };

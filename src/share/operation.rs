@@ -1,6 +1,7 @@
 //! What must be equal for one instruction to stand for several, and how the rest is weakened to fit them all.
 
 use crate::llvm::{Attribute, Attributes, Call, Inst, MetadataKind, Module, Opcode, Place, Predicate, TailKind};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Call-site attributes that promise or hint, so that dropping one is safe. All others must be equal.
 #[rustfmt::skip]
@@ -115,7 +116,7 @@ impl Operations {
             Opcode::Switch => key.extend(inst.cases().map(|(case, _)| case.id())),
             Opcode::LandingPad | Opcode::Resume => {
                 key.push((opcode == Opcode::LandingPad && inst.is_cleanup()).into());
-                key.extend(inst.function().personality().map(|personality| personality.id()));
+                key.extend(inst.function().personality().map(|personality| xxh3_64(&personality.name_bytes())));
             }
             _ => inst.as_call().into_iter().for_each(|call| describe_call(call, key)),
         }

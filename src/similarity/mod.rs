@@ -7,6 +7,7 @@
 
 mod print;
 pub mod repeats;
+pub mod survey;
 pub mod tokens;
 
 pub use print::PASS;

@@ -1,7 +1,7 @@
 //! `print<whittle-similarity>`.
 
-use super::repeats::{self, Group};
-use super::tokens::{Strictness, Tokens};
+use super::survey;
+use super::tokens::Tokens;
 use crate::llvm::Module;
 use crate::pass::{Change, Pass, PassInfo};
 use crate::share::stream::{Pos, Stream};
@@ -22,10 +22,8 @@ pub const PASS: PassInfo = PassInfo {
 
 fn print(module: Module, min_length: u32, summary: bool) -> Result<()> {
     let stream = Stream::of(&module.definitions().collect::<Vec<_>>());
-    let instructions = |group: &Group| stream.instructions_in(group.starts[0]..group.starts[0] + group.length);
-    let groups = repeats::find(&Tokens::new(&stream).at(Strictness::Shape), min_length);
-    let mut groups: Vec<_> = groups.iter().map(|group| (instructions(group), group)).collect();
-    groups.retain(|(count, _)| *count >= min_length);
+    let groups = survey::groups(&stream, &Tokens::new(&stream), min_length);
+    let mut groups: Vec<_> = groups.iter().map(|group| (stream.instructions_in(group.range(0)), group)).collect();
 
     let mut out = BufWriter::new(std::io::stderr().lock());
     let regions: usize = groups.iter().map(|(_, group)| group.starts.len()).sum();

@@ -6,6 +6,7 @@
 //! that link. Each first symbol has a budget in proportion to its count, so the whole search is linear.
 
 use rustc_hash::FxHashSet;
+use std::ops::Range;
 
 pub trait Text {
     fn length(&self) -> u32;
@@ -24,6 +25,16 @@ pub trait Text {
 pub struct Group {
     pub starts: Vec<u32>,
     pub length: u32,
+}
+
+impl Group {
+    pub fn range(&self, member: usize) -> Range<u32> {
+        self.starts[member]..self.starts[member] + self.length
+    }
+
+    pub fn ranges(&self) -> impl Iterator<Item = Range<u32>> {
+        (0..self.starts.len()).map(|member| self.range(member))
+    }
 }
 
 const STEPS_FOR_EACH_START: usize = 400;

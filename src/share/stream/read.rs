@@ -17,6 +17,8 @@ pub struct Reader {
     environments: IndexSet<Environment, FxBuildHasher>,
     /// The leaf of each constant, and whether it is bound to its function.
     constants: FxHashMap<Value, (u32, bool)>,
+    /// The leaf of each global that has one name in all modules.
+    linked: FxHashMap<Vec<u8>, u32>,
     /// What was worked out for calls that differ only in their arguments.
     calls: FxHashMap<CallKind, (Mobility, u32, bool)>,
     key: Vec<u64>,
@@ -275,6 +277,18 @@ impl Reader {
         (mobility, is_fixed)
     }
 
+    /// The source of a constant, and whether it is bound to its function.
+    fn constant(&mut self, value: Value) -> (Source, bool) {
+        let (leaf, is_bound) = *self.constants.entry(value).or_insert_with(|| {
+            let new = self.stream.leaves.len() as u32;
+            let symbol = value.as_global().filter(|global| !global.linkage().is_local() && global.has_name());
+            let leaf = symbol.map_or(new, |global| *self.linked.entry(global.name_bytes()).or_insert(new));
+            self.stream.leaves.extend((leaf == new).then_some(value));
+            (leaf, legality::operand_is_bound(value))
+        });
+        (Source::Constant(leaf), is_bound)
+    }
+
     fn add_inst(&mut self, inst: Inst, rules: &Rules, is_pinned: bool) {
         let is_floating = self.floating.contains(&*inst);
         if !is_floating && !self.floating.is_empty() {
@@ -304,11 +318,7 @@ impl Reader {
                 self.forward.push((self.stream.operands.len(), value));
                 (Source::Node(NOWHERE), false)
             } else {
-                let (leaf, is_bound) = *self.constants.entry(value).or_insert_with(|| {
-                    self.stream.leaves.push(value);
-                    (self.stream.leaves.len() as u32 - 1, legality::operand_is_bound(value))
-                });
-                (Source::Constant(leaf), is_bound)
+                self.constant(value)
             };
             if is_bound || role == Role::Callee && rules.caller_inspectors.contains(&value) {
                 mobility = Mobility::Pinned;
@@ -320,7 +330,7 @@ impl Reader {
                     !is_phi && legality::operand_is_fixed(inst, index, false)
                 };
             if is_fixed {
-                self.key.extend([index as u64, value.id()]);
+                self.key.extend([index as u64, source.number()]);
                 continue;
             }
             self.stream.operands.push(Operand { source, role, index: index as u32 });
