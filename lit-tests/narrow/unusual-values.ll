@@ -59,6 +59,17 @@ define i16 @expression(i16 %a) {
   ret i16 %r
 }
 
+; This extension of a constant does not fold.
+; CHECK-LABEL: @extended_expression(
+; CHECK-NEXT: %x = zext i8 ptrtoint (ptr @global to i8) to i16
+; CHECK-NEXT: %m = mul i16 %x, %x
+define i16 @extended_expression() {
+  %x = zext i8 ptrtoint (ptr @global to i8) to i64
+  %m = mul i64 %x, %x
+  %r = trunc i64 %m to i16
+  ret i16 %r
+}
+
 ; CHECK-LABEL: @declared_range(
 ; CHECK: udiv i32
 define i64 @declared_range(ptr %p, i32 %b) {

@@ -21,7 +21,8 @@ pub struct BlockInfo {
 }
 
 pub struct Loop {
-    pub handle: facts::Loop,
+    /// `None` for the loops that LLVM is not asked about.
+    pub handle: Option<facts::Loop>,
     pub header: BlockId,
     pub has_inner_loop: bool,
     /// Without those of inner loops.
@@ -34,6 +35,8 @@ pub struct Flow {
     ids: FxHashMap<Block, BlockId>,
 }
 
+/// To count a loop's trips LLVM reads all branches above it, which is quadratic in a long row of loops.
+const MOST_LOOPS: usize = 1024;
 /// How far up the dominator tree a cast looks for a place outside a loop.
 const SITE_SEARCH: usize = 16;
 
@@ -81,7 +84,12 @@ impl Flow {
                 Some(own) if own.header() == handle => {
                     let (outer, depth) = place(own.outer());
                     outer.into_iter().for_each(|outer| loops[outer].has_inner_loop = true);
-                    loops.push(Loop { handle: own, header: id, has_inner_loop: false, blocks: Vec::new() });
+                    loops.push(Loop {
+                        handle: (loops.len() < MOST_LOOPS).then_some(own),
+                        header: id,
+                        has_inner_loop: false,
+                        blocks: Vec::new(),
+                    });
                     (Some(loops.len() - 1), depth + 1)
                 }
                 around => place(around),

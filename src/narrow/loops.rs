@@ -66,7 +66,7 @@ impl Body<'_> {
     /// The cheap tests come first, since most loops fail one of them.
     fn predict(&mut self) -> Option<VectorLoop> {
         let (graph, flow, module) = (self.graph, &self.graph.flow, self.analyses.function.module());
-        let this = &flow.loops[self.id];
+        let (this, evolution) = (&flow.loops[self.id], flow.loops[self.id].handle?);
         let (header, latch) = (&flow.blocks[this.header], *this.blocks.last()?);
         require(!this.has_inner_loop && header.incoming_edges == 2 && header.handle.phis().count() <= MOST_PHIS)?;
         require(flow.blocks[latch].handle.successors().any(|next| next == header.handle))?;
@@ -90,10 +90,10 @@ impl Body<'_> {
                 }
             }
         }
-        require(!this.handle.is_vectorization_disabled() && this.handle.is_counted())?;
+        require(!evolution.is_vectorization_disabled() && evolution.is_counted())?;
         for (address, is_load) in addresses {
             // The fields of a small record are loaded as one lane, and masked out of it.
-            if let (bytes @ (2 | 4 | 8), true) = (this.handle.constant_step(address)?.unsigned_abs(), is_load) {
+            if let (bytes @ (2 | 4 | 8), true) = (evolution.constant_step(address)?.unsigned_abs(), is_load) {
                 widest_access = widest_access.max(bytes as u32 * 8);
             }
         }
@@ -101,7 +101,7 @@ impl Body<'_> {
         let mut reductions = Vec::new();
         for phi in header.handle.phis() {
             let next = phi.incoming().find(|&(_, source)| source == flow.blocks[latch].handle)?.0;
-            if this.handle.has_fixed_step(phi.value()) {
+            if evolution.has_fixed_step(phi.value()) {
                 self.counters.extend([phi.value(), next].into_iter().filter_map(|value| graph.id(value)));
             } else if phi.ty().kind() == TypeKind::Float {
                 require(may_reorder(phi, next))?;
@@ -116,8 +116,8 @@ impl Body<'_> {
                 self.data.push(phi);
             }
         }
-        require(this.handle.has_vectorizable_memory())?;
-        let most_iterations = this.handle.max_repeats().map_or(u64::MAX, |repeats| repeats + 1);
+        require(evolution.has_vectorizable_memory())?;
+        let most_iterations = evolution.max_repeats().map_or(u64::MAX, |repeats| repeats + 1);
         Some(VectorLoop { widest_access, reductions, most_iterations })
     }
 

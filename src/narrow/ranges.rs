@@ -224,7 +224,7 @@ impl<'a> Ranges<'a> {
                 start = start.join(self.at(at));
             }
         }
-        let repeats = (*self.repeats[around].get_or_init(|| graph.flow.loops[around].handle.max_repeats()))?;
+        let repeats = (*self.repeats[around].get_or_init(|| graph.flow.loops[around].handle?.max_repeats()))?;
         let reached = start.tightest().plus(steps.times(Interval::point(repeats.into())));
         Some(Range::wrapping(reached, node.width))
     }

@@ -23,6 +23,8 @@ struct Rewriter<'a> {
     /// The new value of each member, and the old one of the rest.
     values: Vec<Value>,
     casts: FxHashMap<(NodeId, u32, BlockId), Value>,
+    /// The first place after the phis, of which a block may have thousands.
+    block_starts: FxHashMap<BlockId, Inst>,
     made: Vec<Inst>,
 }
 
@@ -34,8 +36,18 @@ pub fn apply(facts: &Facts, pieces: &[Piece]) {
     }
     let members = graph.instructions().filter_map(|node| Some((node, plan[node]?))).collect_vec();
     let (quiet, values) = (vec![false; plan.len()], graph.nodes.iter().map(|node| node.value).collect());
-    let (casts, made) = Default::default();
-    let mut this = Rewriter { facts, graph, plan, reads_noise: quiet.clone(), has_noise: quiet, values, casts, made };
+    let (casts, block_starts, made) = Default::default();
+    let mut this = Rewriter {
+        facts,
+        graph,
+        plan,
+        reads_noise: quiet.clone(),
+        has_noise: quiet,
+        values,
+        casts,
+        block_starts,
+        made,
+    };
 
     this.trace_noise();
     for &(node, (width, form)) in &members {
@@ -98,12 +110,13 @@ impl Rewriter<'_> {
     }
 
     /// Where a cast of the node goes.
-    fn builder_at(&self, node: NodeId, site: BlockId) -> Builder {
+    fn builder_at(&mut self, node: NodeId, site: BlockId) -> Builder {
         let info = &self.graph.nodes[node];
         let Some(inst) = info.value.as_inst().filter(|_| site == info.block && info.op != Op::Phi) else {
             let mut insts = self.graph.flow.blocks[site].handle.insts();
             let is_fixed = |inst: &Inst| inst.as_phi().is_some() || inst.opcode().is_pad();
-            return Builder::before(insts.find(|inst| !is_fixed(inst)).expect("the site has room"));
+            let first = || insts.find(|inst| !is_fixed(inst)).expect("the site has room");
+            return Builder::before(*self.block_starts.entry(site).or_insert_with(first));
         };
         Builder::before(inst.next().expect("the value is no terminator")).located_like(inst)
     }
@@ -127,11 +140,7 @@ impl Rewriter<'_> {
             Some(sign) => (self.fetch(info.operands.start, graph.working_width(node)), sign),
             None => (self.values[node], self.facts.restoring(node, held).unwrap_or(Sign::Unsigned)),
         };
-        let builder = match source.as_constant() {
-            Some(_) => Builder::before(graph.flow.blocks[0].handle.terminator()),
-            None => self.builder_at(node, site),
-        };
-        let cast = resize(&builder, source, width, sign);
+        let cast = resize(&self.builder_at(node, site), source, width, sign);
         if cast != source {
             self.note(cast);
         }
