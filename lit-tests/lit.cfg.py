@@ -52,6 +52,10 @@ config.substitutions += [
     ("%llvm_major", str(major)),
 ]
 
+runtime = subprocess.check_output([llvm_bin / "clang", "--print-resource-dir"], text=True).strip()
+if any(Path(runtime).glob("lib/*/libclang_rt.asan*")):
+    config.available_features.add("compiler-rt")
+
 others = (shutil.which(f"opt-{other}") for other in range(19, 23) if other != major)
 if other_opt := next(filter(None, others), None):
     config.available_features.add("other-llvm")

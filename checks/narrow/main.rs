@@ -6,7 +6,6 @@ mod faults;
 mod graphs;
 mod loops;
 mod semantics;
-mod shapes;
 mod smt;
 
 use anyhow::{Context as _, Result, bail, ensure};
@@ -38,8 +37,6 @@ enum Command {
     Leftovers(Seeds),
     /// Print a C program of random loops, to be built with -fwrapv
     Loops(Seeds),
-    /// Print a module of about SIZE instructions
-    Shape { shape: shapes::Shape, size: usize },
 }
 
 #[derive(Args)]
@@ -159,7 +156,6 @@ fn main() -> Result<()> {
         Command::Leftovers(seeds) => print_leftovers(&seeds)?,
         Command::Graphs { seeds, plant } => prove_graphs(&seeds, plant)?,
         Command::Loops(seeds) => print!("{}", loops::program(seeds.all())),
-        Command::Shape { shape, size } => print!("{}", shape.module(size)),
     }
     Ok(())
 }

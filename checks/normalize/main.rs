@@ -3,7 +3,6 @@
 mod edits;
 mod measure;
 mod scramble;
-mod shapes;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -48,8 +47,6 @@ enum Command {
         #[arg(long, default_value_t = 10)]
         seeds: u64,
     },
-    /// Print a module of a hard shape
-    Shape { shape: shapes::Shape, size: usize },
 }
 
 fn main() -> Result<()> {
@@ -82,7 +79,6 @@ fn main() -> Result<()> {
             ensure!(!files.is_empty(), "no file was given");
             println!("verified {} scrambles and {changes} real changes", files.len() as u64 * seeds);
         }
-        Command::Shape { shape, size } => print!("{}", shape.module(size)),
     }
     Ok(())
 }

@@ -16,7 +16,7 @@
 @sink = global i32 1
 @out = global i32 0
 
-define void @step() convergent noinline {
+define void @step() convergent noinline optnone {
   store i32 8, ptr @out
   ret void
 }

@@ -285,7 +285,8 @@ impl Emitter<'_> {
     /// The lifetime markers before each column. A slot keeps them only if all its members have the same ones.
     fn markers(&self) -> FxHashMap<usize, Vec<(Inst, Variable)>> {
         let (stream, variables) = (self.stream, &self.plan.variables);
-        let mut by_slot: IndexMap<Variable, IndexMap<usize, Vec<(usize, Hint, Inst)>>> = IndexMap::new();
+        type Placed = (usize, Hint, Inst);
+        let mut by_slot: IndexMap<Variable, IndexMap<usize, Vec<Placed>>> = IndexMap::new();
         for (index, member) in self.family.members.iter().enumerate() {
             for marker in stream.markers_in(member.info.nodes.clone()) {
                 let Some(slot) = marker.slot.map(|slot| variables.root(variables.column(index, slot) as Variable))
@@ -304,13 +305,11 @@ impl Emitter<'_> {
         for (slot, lists) in
             by_slot.into_iter().filter(|(slot, lists)| lists.len() == variables.owners(*slot).count_ones() as usize)
         {
-            let places =
-                |list: &Vec<(usize, Hint, Inst)>| list.iter().map(|&(column, hint, _)| (column, hint)).collect_vec();
+            let places = |list: &Vec<Placed>| list.iter().map(|&(column, hint, _)| (column, hint)).collect_vec();
             // Before LLVM 22 a marker states the slot's size.
             let size = self.home(slot).0.alloca_bytes().map(u128::from);
-            let covers = |&(.., marker): &(usize, Hint, Inst)| {
-                marker.operand_count() == 2 || marker.operand(0).as_unsigned() == size
-            };
+            let covers =
+                |&(.., marker): &Placed| marker.operand_count() == 2 || marker.operand(0).as_unsigned() == size;
             if lists.values().map(places).all_equal() && lists[0].iter().all(covers) {
                 lists[0]
                     .iter()

@@ -2,12 +2,13 @@
 
 use super::forward::make_thunk;
 use super::identity::*;
-use crate::llvm::{Function, Linkage, Opcode, Place, Remarks, Value};
+use crate::llvm::{Call, Function, Inst, Linkage, Opcode, Place, Remarks, Value};
 use crate::share::cost::{Prices, Term};
 use crate::share::legality::{Mobility, is_forwardable};
 use crate::share::operation::{Operations, describe_attributes, weaken_attributes};
 use crate::share::session::Session;
 use crate::share::stream::{FunctionInfo, Role, Source, Stream};
+use crate::similarity::tokens::mix;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -45,11 +46,22 @@ fn description(stream: &Stream, info: &FunctionInfo) -> Vec<u64> {
     key
 }
 
-/// The functions that have a like-sized other, which is far quicker to tell than equality.
+/// The functions that agree with another in their type, blocks, stores and callees, which is far quicker to tell than
+/// equality.
 fn possible_twins(functions: Vec<Function>) -> Vec<Function> {
     let outline = |function: &Function| {
-        let stores = function.insts().filter(|inst| inst.opcode() == Opcode::Store);
-        (function.value_type(), function.blocks().count(), stores.count())
+        let word = |inst: Inst| match inst.opcode() {
+            Opcode::Store => inst.operand(0).ty().id(),
+            Opcode::Call | Opcode::Invoke => {
+                let callee = inst.as_call().and_then(Call::target);
+                callee
+                    .filter(|callee| callee != function && callee.intrinsic().is_none())
+                    .map_or(0, |callee| callee.id())
+            }
+            opcode => opcode.is_terminator().into(),
+        };
+        let words = function.insts().map(word).filter(|&word| word != 0);
+        words.fold(function.value_type().id(), |sum, word| sum.wrapping_add(mix(word, 0)))
     };
     let is_plain = |function: &Function| {
         !function.has_prefix_or_prologue_data() && !function.blocks().any(|block| block.has_address_taken())
@@ -130,7 +142,10 @@ fn fold_class(session: &mut Session, prices: &Prices, class: &[&FunctionInfo], r
         if !session.begin_rewrite() {
             break;
         }
-        has_folded = true;
+        if !std::mem::replace(&mut has_folded, true) {
+            // What the survivor assumes, and what it reads to do so, may not hold for a twin.
+            survivor.disposable.iter().for_each(|inst| inst.erase_with_poison());
+        }
         remarks.applied("Folded", twin.entry().first_non_phi(), || {
             format!("{} is equal to {}, and folds into it", twin.name(), kept.name())
         });
@@ -168,9 +183,6 @@ fn adapt(session: &Session, stream: &Stream, survivor: &FunctionInfo, twin: &Fun
         survivor.nodes.clone().zip(twin.nodes.clone()).filter_map(|(a, b)| stream[a].inst.zip(stream[b].inst))
     {
         operations.weaken(own, other);
-    }
-    for assumption in kept.insts().filter(|inst| inst.intrinsic() == Some("llvm.assume")) {
-        assumption.erase();
     }
 }
 

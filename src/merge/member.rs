@@ -4,6 +4,7 @@ use super::identity::{callers, is_discardable};
 use crate::llvm::{Function, Opcode, Place};
 use crate::share::cost::{Frame, Prices};
 use crate::share::legality::{Mobility, is_forwardable};
+use crate::share::properties::wants_speed;
 use crate::share::stream::{FunctionInfo, Pos, Role, Source, is_tail_call};
 use crate::similarity::tokens::mix;
 
@@ -74,7 +75,7 @@ impl<'a> Member<'a> {
             is_tail_called: has_other_uses || calls.iter().any(|call| is_tail_call(**call)),
             needs_thunk: has_other_uses || !is_discardable(function),
             kind: mix(info.environment.into(), function.value_type().return_type().id()),
-            wants_speed: has("optsize") && !has("minsize") && !has("cold"),
+            wants_speed: wants_speed(function),
         })
     }
 

@@ -142,10 +142,7 @@ fn merge_families(
                 session.leave_alone(function);
             }
         }
-        session.tidy(
-            body.function,
-            &std::env::var("TIDY").unwrap_or("mem2reg,simplifycfg,instsimplify,simplifycfg".into()),
-        )?;
+        session.tidy(body.function, "mem2reg,simplifycfg,instsimplify,simplifycfg")?;
         session.adopt(body.function);
         changed.insert(body.function);
     }

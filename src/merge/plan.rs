@@ -64,14 +64,16 @@ pub struct Plan<'a> {
     pub extras: Vec<Extra>,
 }
 
+/// A member, one of its phis, and the terminator that leads there.
+type Arrival = (usize, Pos, Pos);
 type Sources = SmallVec<[(usize, Source); 4]>;
 
 impl<'a> Plan<'a> {
     pub fn new(prices: &Prices<'a>, family: &'a Family<'a>) -> Self {
         let stream = prices.stream;
         let mut variables = Variables::new(stream, family);
-        let (mut operands, mut edges): (Vec<(usize, u32, Role, Sources)>, Vec<(Edge, Vec<(usize, Pos, Pos)>)>) =
-            Default::default();
+        let mut operands: Vec<(usize, u32, Role, Sources)> = Vec::new();
+        let mut edges: Vec<(Edge, Vec<Arrival>)> = Vec::new();
         for (at, column) in
             family.columns.iter().enumerate().filter(|(_, column)| stream[column.nodes[0]].opcode != Opcode::Phi)
         {
@@ -100,7 +102,7 @@ impl<'a> Plan<'a> {
 
         // Joining the values that phis receive can join further phis, whose values are then seen too late. That only
         // costs a select.
-        let by_phi = |variables: &Variables, arrivals: &[(usize, Pos, Pos)]| {
+        let by_phi = |variables: &Variables, arrivals: &[Arrival]| {
             let mut received: Vec<(Variable, usize, Source)> = arrivals
                 .iter()
                 .map(|&(member, phi, terminator)| {

@@ -34,6 +34,9 @@ struct Step {
     entries: Option<(i64, i64)>,
 }
 
+/// The anchor and the range of a member that the scan looks at.
+type Sampled = (Pos, Range<Pos>);
+
 struct Profile<'a> {
     prices: &'a Prices<'a>,
     first: Pos,
@@ -87,11 +90,11 @@ pub fn propose(prices: &Prices, tokens: &Tokens, regions: &Regions, cost: bool) 
 impl<'a> Profile<'a> {
     fn new(prices: &'a Prices<'a>, tokens: &Tokens, regions: &Regions) -> Self {
         let (stream, length) = (prices.stream, regions.len());
-        let sample: Vec<(Pos, Range<Pos>)> = (0..regions.anchors.len())
+        let sample: Vec<Sampled> = (0..regions.anchors.len())
             .step_by(regions.anchors.len().div_ceil(SAMPLE))
             .map(|member| (regions.anchors[member], regions.range(member)))
             .collect();
-        let mean = |of: &dyn Fn(&(Pos, Range<Pos>)) -> f32| sample.iter().map(of).sum::<f32>() / sample.len() as f32;
+        let mean = |of: &dyn Fn(&Sampled) -> f32| sample.iter().map(of).sum::<f32>() / sample.len() as f32;
         let mut passing: Vec<f32> = (0..length)
             .map(|offset| {
                 let pos = sample[0].1.start + offset;
@@ -103,8 +106,7 @@ impl<'a> Profile<'a> {
         for offset in 0..length {
             let (lead, first_input) = (sample[0].1.start + offset, inputs.len());
             for slot in 0..stream.operands(lead).len() {
-                let source_of =
-                    |(anchor, range): &(Pos, Range<Pos>)| tokens.operand(*anchor, range.start + offset, slot).source;
+                let source_of = |(anchor, range): &Sampled| tokens.operand(*anchor, range.start + offset, slot).source;
                 let operand = tokens.operand(sample[0].0, lead, slot);
                 let is_baked =
                     operand.source.is_constant() && sample.iter().all(|member| source_of(member) == operand.source);
@@ -156,13 +158,18 @@ impl<'a> Profile<'a> {
         let (mut body, mut helper, mut site) = (0.0, model[Term::Function] + model[Term::Return], 0.0);
         let (mut parameters, mut results, mut exits, mut calls) = (0, 0, 0, 0);
         let (mut returns, mut throws, mut pads) = (false, false, 0);
-        let mut needed_end = 0;
+        let (mut has_pad, mut is_cleaning, mut needed_end) = (false, false, 0);
         let mut own_best: Option<Proposal> = None;
         let mut constants = 0.0;
         let mut end = start;
         while end < length {
             let (offset, pos) = (end, self.first + end);
             let (step, node) = (&self.steps[offset as usize], &stream[pos]);
+            has_pad |= node.opcode == Opcode::LandingPad;
+            is_cleaning = node.opcode == Opcode::LandingPad || is_cleaning && node.opcode != Opcode::Resume;
+            if node.opcode == Opcode::Resume && !has_pad {
+                break;
+            }
             if let Some((first, last)) = step.entries {
                 if offset > start && (first < start.into() || last >= length.into()) {
                     break;
@@ -215,7 +222,7 @@ impl<'a> Profile<'a> {
             calls += usize::from(node.is_call);
             let goes_on = !node.opcode.is_terminator();
             let is_split = node.is_floating || goes_on && stream[pos + 1].opcode == Opcode::Phi;
-            if is_split || i64::from(end) < needed_end || pads > usize::from(!throws) {
+            if is_split || is_cleaning || i64::from(end) < needed_end || pads > usize::from(!throws) {
                 continue;
             }
             let ways_out = exits + usize::from(returns) + usize::from(goes_on);

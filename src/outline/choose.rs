@@ -6,8 +6,9 @@
 use super::borders::{Proposal, propose};
 use super::interface::{Interface, Regions};
 use super::price::Price;
-use crate::llvm::{Place, Remarks};
+use crate::llvm::Remarks;
 use crate::share::cost::{Frame, Prices, Term, knob};
+use crate::share::properties::wants_speed;
 use crate::share::session::Session;
 use crate::share::stream::{Pos, Source};
 use crate::similarity::repeats;
@@ -61,10 +62,6 @@ pub fn choose(
     remarks: Remarks,
 ) -> Vec<Choice> {
     let (stream, cost) = (prices.stream, session.settings.cost);
-    let wants_speed = |function: crate::llvm::Function| {
-        let has = |name| function.attributes().has(Place::Function, name);
-        cost && has("optsize") && !has("minsize") && !has("cold")
-    };
     let mut chooser = Chooser {
         prices,
         tokens,
@@ -72,7 +69,7 @@ pub fn choose(
         remarks,
         frames: stream.functions.iter().map(|function| prices.frame(function)).collect(),
         weights: stream.functions.iter().map(|info| session.weight(info.function)).collect(),
-        guards_loops: stream.functions.iter().map(|info| wants_speed(info.function)).collect(),
+        guards_loops: stream.functions.iter().map(|info| cost && wants_speed(info.function)).collect(),
         queue: BinaryHeap::new(),
         candidates: Vec::new(),
         seen: FxHashSet::default(),

@@ -28,12 +28,6 @@ pub fn build(stream: &Stream, interface: &Interface) -> Function {
     let parameters: Vec<Type> = interface.parameters.iter().map(|(ty, _)| *ty).collect();
     let body = SharedBody::new("whittle.outlined", result_type.function(&parameters, false), &sources);
     let helper = body.function;
-    if !interface.regions.range(0).any(|pos| stream[pos].is_call) {
-        helper.set_convention(crate::knob!("leafcc", 0.0) as u32);
-    }
-    if parameters.len() > 6 || results.len() > 3 {
-        helper.set_convention(crate::knob!("widecc", 0.0) as u32);
-    }
     declare_behaviour(stream, interface, &body, &sources);
 
     let lead = interface.regions.range(0);

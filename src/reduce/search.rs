@@ -167,10 +167,10 @@ mod tests {
 
     #[test]
     fn one_needed_site_costs_a_binary_search() {
-        for needed in [0, 1, 500, 1022, 1023] {
-            let (sites, tries) = run(1024, false, |sites| sites.contains(&needed));
+        for needed in [0, 1, 250, 510, 511] {
+            let (sites, tries) = run(512, false, |sites| sites.contains(&needed));
             assert_eq!(sites, [needed]);
-            assert!(tries <= 12, "{tries}");
+            assert!(tries <= 11, "{tries}");
         }
     }
 

@@ -136,7 +136,7 @@ const RIGID_INTRINSICS: &[&str] = &[
     "x86.avx", "x86.bmi.", "x86.aesni.", "x86.pclmulqdq", "x86.sha", "aarch64.neon.", "aarch64.crc32", "arm.neon.",
 ];
 
-fn is_portable_intrinsic(name: &str) -> bool {
+pub fn is_portable_intrinsic(name: &str) -> bool {
     name.split('.').nth(1).is_some_and(|word| PORTABLE_INTRINSICS.contains(&word))
 }
 
@@ -255,16 +255,16 @@ pub fn checks_indirect_calls(module: Module) -> bool {
         || module.functions().any(is_type_test)
 }
 
+/// Whether calls of it, or from it, are checked or signed in some way that a call through a pointer would escape.
+pub fn has_special_calls(function: Function) -> bool {
+    const CHECKED: [&str; 6] = ["alwaysinline", "dontcall-", "aarch64_", "ptrauth-", "cmse_", "nocf_check"];
+    let is_special = |name: &str| is_entry_attribute(name) || CHECKED.iter().any(|start| name.starts_with(start));
+    function.attributes().at(Place::Function).iter().any(|attribute| is_special(attribute.name()))
+}
+
 /// Whether a call through a pointer does all that this direct call does.
 fn may_call_indirectly(call: Call, target: Function) -> bool {
     const ABI: [&str; 7] = ["zeroext", "signext", "inreg", "byval", "sret", "nest", "swiftself"];
-    const CHECKED: [&str; 6] = ["alwaysinline", "dontcall-", "aarch64_", "ptrauth-", "cmse_", "nocf_check"];
-    let is_checked = |function: Function| {
-        let attributes = function.attributes().at(Place::Function);
-        attributes.iter().any(|attribute| {
-            is_entry_attribute(attribute.name()) || CHECKED.iter().any(|start| attribute.name().starts_with(start))
-        })
-    };
     // The back end takes ABI attributes from a known callee too.
     let repeats_abi = |place| {
         let declared = target.attributes().at(place);
@@ -274,32 +274,43 @@ fn may_call_indirectly(call: Call, target: Function) -> bool {
     };
     target.intrinsic().is_none()
         && target.convention() == call.convention()
-        && !is_checked(target)
-        && !is_checked(call.function())
+        && !has_special_calls(target)
         && Place::all(call.arguments().len()).all(repeats_abi)
 }
 
-/// Whether an operand that is no variable must stay as it is, and so be equal in all copies.
-pub fn operand_is_fixed(inst: Inst, index: usize, indirect_calls_checked: bool) -> bool {
+/// Whether a callee that is no variable must stay as it is, and so be equal in all copies.
+pub fn callee_is_fixed(call: Call) -> bool {
+    !call.target().is_some_and(|target| may_call_indirectly(call, target))
+}
+
+/// Whether a function may not count on a library, and may even be the `memcpy` or `__udivsi3` that it would call.
+pub fn is_freestanding(function: Function) -> bool {
+    function.attributes().at(Place::Function).iter().any(|attribute| attribute.name().starts_with("no-builtin"))
+}
+
+/// The same for any other operand. Some operations are expanded in place only while an operand is constant.
+pub fn operand_is_fixed(inst: Inst, index: usize, is_freestanding: bool) -> bool {
     let operand = inst.operand(index);
     if operand.as_constant().is_none() || !is_passable(operand.ty()) {
         return true;
     }
     let Some(call) = inst.as_call() else {
+        let is_wide = || inst.ty().scalar().int_width() > Some(8 * inst.function().module().pointer_bytes());
         return match inst.opcode() {
             Opcode::Gep => inst.is_struct_index(index),
             Opcode::Switch => index > 0,
-            // A wide division by a variable calls a library that the program may lack.
-            Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem => {
-                index == 1 && inst.ty().scalar().int_width() > Some(8 * inst.function().module().pointer_bytes())
-            }
-            opcode => matches!(opcode, Opcode::Alloca | Opcode::LandingPad),
+            Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem => index == 1 && (is_freestanding || is_wide()),
+            Opcode::Shl | Opcode::LShr | Opcode::AShr => index == 1 && is_freestanding && is_wide(),
+            Opcode::Mul => is_freestanding,
+            opcode => matches!(opcode, Opcode::Alloca | Opcode::LandingPad | Opcode::FRem),
         };
     };
-    if index + 1 == inst.operand_count() {
-        return indirect_calls_checked || !call.target().is_some_and(|target| may_call_indirectly(call, target));
-    }
-    let is_rigid = |name: &str| !is_portable_intrinsic(name) || name.ends_with(".inline") || name.contains(".expect");
+    let is_rigid = |name: &str| {
+        !is_portable_intrinsic(name)
+            || name.ends_with(".inline")
+            || ["llvm.expect", "llvm.pow", "llvm.ldexp"].iter().any(|start| name.starts_with(start))
+            || is_freestanding && operand.ty().kind() != TypeKind::Pointer
+    };
     index >= call.arguments().len()
         || call.callee().as_inline_asm().is_some()
         || call.intrinsic().is_some_and(|name| is_rigid(name) || call.has_attribute(Place::Parameter(index), "immarg"))

@@ -32,7 +32,8 @@ const PORTABLE_METADATA: &[&str] = &[
 ];
 
 /// Metadata that changes what code is emitted, and so must be equal.
-const BINDING_METADATA: &[&str] = &["nosanitize", "pcsections", "mmra", "llvm.preserve.access.index", "implicit.ref"];
+const BINDING_METADATA: &[&str] =
+    &["nosanitize", "pcsections", "mmra", "llvm.preserve.access.index", "implicit.ref", "alloc_token", "callee_type"];
 
 pub struct Operations {
     portable: Vec<MetadataKind>,

@@ -15,6 +15,15 @@ enum Rule {
     Never,
 }
 
+#[rustfmt::skip]
+const OWN_ATTRIBUTES: &[&str] = &[
+    "alloc-family", "alloc-variant-zeroed", "allockind", "allocsize", "alwaysinline", "convergent", "dontcall-error",
+    "dontcall-warn", "hot", "inlinehint", "jumptable", "memory", "modular-format", "mustprogress", "nobuiltin",
+    "nocallback", "nocreateundeforpoison", "nodivergencesource", "noduplicate", "nofree", "noinline", "nomerge",
+    "norecurse", "noreturn", "nosync", "optsize", "speculatable", "vector-function-abi-variant", "wasm-export-name",
+    "willreturn",
+];
+
 fn rule(name: &str) -> Rule {
     match name {
         "nounwind" | "cold" | "minsize" => Rule::All,
@@ -26,35 +35,7 @@ fn rule(name: &str) -> Rule {
         | "null_pointer_is_valid"
         | "nonlazybind"
         | "min-legal-vector-width" => Rule::Strongest,
-        "alloc-family"
-        | "alloc-variant-zeroed"
-        | "allockind"
-        | "allocsize"
-        | "alwaysinline"
-        | "convergent"
-        | "dontcall-error"
-        | "dontcall-warn"
-        | "hot"
-        | "inlinehint"
-        | "jumptable"
-        | "memory"
-        | "modular-format"
-        | "mustprogress"
-        | "nobuiltin"
-        | "nocallback"
-        | "noduplicate"
-        | "nofree"
-        | "noinline"
-        | "nomerge"
-        | "norecurse"
-        | "noreturn"
-        | "nosync"
-        | "optsize"
-        | "speculatable"
-        | "vector-function-abi-variant"
-        | "wasm-export-name"
-        | "willreturn" => Rule::Never,
-        _ if is_entry_attribute(name) => Rule::Never,
+        _ if OWN_ATTRIBUTES.contains(&name) || is_entry_attribute(name) => Rule::Never,
         _ => Rule::Equal,
     }
 }
@@ -117,4 +98,10 @@ pub fn inherit(shared: Function, sources: &[Function]) {
         shared.attributes().add_keyword(Place::Function, keyword);
     }
     shared.set_section(sources[0].section().as_deref());
+}
+
+/// Whether a function is optimized for size, but not at any cost in speed.
+pub fn wants_speed(function: Function) -> bool {
+    let has = |name| function.attributes().has(Place::Function, name);
+    has("optsize") && !has("minsize") && !has("cold")
 }

@@ -123,9 +123,8 @@ impl<'a> Session<'a> {
         let is_for_size = has("optsize") || has("minsize") || has("cold") || heat == Heat::Cold;
         // A call makes an interrupt handler save every register.
         let is_costly = has("hot") || heat == Heat::Hot || attributes.iter().any(|a| is_entry_attribute(a.name()));
-        (is_for_size || !self.settings.size_only)
-            && !(is_costly && self.settings.cost)
-            && !self.settings.skip.iter().any(|glob| glob.matches(&function.name()))
+        let is_skipped = self.settings.skip.iter().any(|glob| glob.matches(&function.name()));
+        !(is_skipped || self.settings.size_only && !is_for_size || self.settings.cost && is_costly)
     }
 
     /// The definitions that may change.

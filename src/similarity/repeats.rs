@@ -8,11 +8,13 @@
 use rustc_hash::FxHashSet;
 use std::ops::Range;
 
+pub const LINK_BITS: u32 = 40;
+pub const ENDED: u64 = u64::MAX;
+
 pub trait Text {
     fn length(&self) -> u32;
-    /// `None` where no match may pass.
-    fn symbol(&self, pos: u32) -> Option<u64>;
-    /// The symbol at `pos` together with its links to positions from `start` on.
+    /// The symbol at `pos`, above `LINK_BITS` that also tell its links to positions from `start` on.
+    /// `ENDED` where no match may pass, and at `length`.
     fn token(&self, start: u32, pos: u32) -> u64;
     /// How far back each link of `pos` reaches.
     fn links(&self, pos: u32) -> impl Iterator<Item = u32>;
@@ -39,14 +41,15 @@ impl Group {
 
 const STEPS_FOR_EACH_START: usize = 400;
 const SPARE_STEPS: usize = 20_000;
+/// Starts that overlap are all followed this far, since the later one may turn out to match longer.
+const OVERLAP_DEPTH: u32 = 4;
 
 #[derive(Clone, Copy)]
 struct Member {
     start: u32,
     /// Members with the same value are covered together by a longer match.
-    before: u64,
+    before: u32,
     /// Of the node that it has reached.
-    symbol: Option<u64>,
     token: u64,
 }
 
@@ -54,8 +57,6 @@ struct Task {
     members: Vec<Member>,
     depth: u32,
 }
-
-const ENDED: u64 = u64::MAX;
 
 struct Search<'a, T> {
     text: &'a T,
@@ -66,20 +67,38 @@ struct Search<'a, T> {
     groups: Vec<Group>,
 }
 
-pub fn find(text: &impl Text, min_length: u32) -> Vec<Group> {
-    let mut all: Vec<Member> = Vec::new();
-    for start in (0..text.length()).filter(|&start| text.symbol(start).is_some() && text.may_start(start)) {
-        let earlier =
-            (0..start).rev().take_while(|&pos| text.symbol(pos).is_some()).take(8).find(|&pos| text.may_start(pos));
-        let spelled = |from| (from..=start).fold(0, |hash: u64, pos| hash.rotate_left(7) ^ text.token(from, pos));
-        all.push(Member {
-            start,
-            before: earlier.map_or(start.into(), spelled),
-            symbol: None,
-            token: text.token(start, start),
-        });
+/// How far before a start the start of a longer match is looked for.
+const LOOK_BACK: u32 = 8;
+
+/// Every start, in order.
+fn all_members(text: &impl Text) -> Vec<Member> {
+    let mut all: Vec<Member> = Vec::with_capacity(text.length() as usize);
+    let mut previous: Option<Member> = None;
+    for start in 0..text.length() {
+        let token = text.token(start, start);
+        if token == ENDED {
+            previous = None;
+        } else if text.may_start(start) {
+            let spelled = |from: Member| {
+                let rest = (from.start + 1..=start).map(|pos| text.token(from.start, pos));
+                rest.fold(from.token, |hash, token| hash.rotate_left(7) ^ token)
+            };
+            let before =
+                previous.filter(|from| start - from.start <= LOOK_BACK).map_or(start, |from| fold(spelled(from)));
+            previous = Some(Member { start, before, token });
+            all.extend(previous);
+        }
     }
-    all.sort_unstable_by_key(|member| (member.token, member.start));
+    all
+}
+
+fn fold(hash: u64) -> u32 {
+    (hash >> 32) as u32 ^ hash as u32
+}
+
+pub fn find(text: &impl Text, min_length: u32) -> Vec<Group> {
+    let mut all = all_members(text);
+    all.sort_by_key(|member| member.token);
     let mut search =
         Search { text, min_length, tasks: Vec::new(), restarts: Default::default(), steps_left: 0, groups: Vec::new() };
     for members in all.chunk_by(|a, b| a.token == b.token) {
@@ -92,6 +111,18 @@ pub fn find(text: &impl Text, min_length: u32) -> Vec<Group> {
     search.groups
 }
 
+/// A filter for ascending starts, which drops each match that overlaps one that it kept.
+fn first_come(length: u32) -> impl FnMut(&u32) -> bool {
+    let mut free_from = 0;
+    move |&start| {
+        let is_free = start >= free_from;
+        if is_free {
+            free_from = start + length;
+        }
+        is_free
+    }
+}
+
 impl<T: Text> Search<'_, T> {
     fn push(&mut self, members: &[Member], depth: u32) {
         let is_maximal = |members: &[Member]| members.iter().any(|member| member.before != members[0].before);
@@ -99,14 +130,10 @@ impl<T: Text> Search<'_, T> {
             return;
         }
         let mut members = members.to_vec();
-        let mut free_from = 0;
-        members.retain(|member| {
-            let is_free = member.start >= free_from;
-            if is_free {
-                free_from = member.start + depth;
-            }
-            is_free
-        });
+        if depth > OVERLAP_DEPTH {
+            let mut is_free = first_come(depth);
+            members.retain(|member| is_free(&member.start));
+        }
         if is_maximal(&members) {
             self.tasks.push(Task { members, depth });
         }
@@ -120,11 +147,9 @@ impl<T: Text> Search<'_, T> {
             let Some(left) = self.steps_left.checked_sub(members.len()) else { break false };
             self.steps_left = left;
             for member in &mut members {
-                let pos = member.start + depth;
-                member.symbol = (pos < text.length()).then(|| text.symbol(pos)).flatten();
-                member.token = member.symbol.map_or(ENDED, |_| text.token(member.start, pos));
+                member.token = text.token(member.start, member.start + depth);
             }
-            if depth == nearest
+            if depth == nearest.max(OVERLAP_DEPTH)
                 || members.iter().any(|member| member.token == ENDED || member.token != members[0].token)
             {
                 break true;
@@ -132,14 +157,15 @@ impl<T: Text> Search<'_, T> {
             depth += 1;
         };
         if depth >= self.min_length {
-            self.groups.push(Group { starts: members.iter().map(|member| member.start).collect(), length: depth });
+            let starts: Vec<u32> = members.iter().map(|member| member.start).filter(first_come(depth)).collect();
+            self.groups.extend((starts.len() > 1).then_some(Group { starts, length: depth }));
         }
         members.retain(|member| member.token != ENDED);
         if !can_go_on || members.len() < 2 {
             return;
         }
-        members.sort_unstable_by_key(|member| (member.symbol, member.token, member.start));
-        for alike in members.chunk_by(|a, b| a.symbol == b.symbol) {
+        members.sort_by_key(|member| member.token);
+        for alike in members.chunk_by(|a, b| a.token >> LINK_BITS == b.token >> LINK_BITS) {
             if alike[0].token != alike[alike.len() - 1].token {
                 self.restart(alike, depth);
             }
@@ -157,15 +183,19 @@ impl<T: Text> Search<'_, T> {
         let mut skips: Vec<u32> = reaches.map(|reach| depth - reach + 1).collect();
         skips.sort_unstable();
         skips.dedup();
+        let mut tokens: Vec<u64> = Vec::new();
         let joins_some = |skip: &u32| {
-            let mut tokens = FxHashSet::default();
-            !kinds.iter().all(|start| tokens.insert(text.token(start + skip, start + depth)))
+            tokens.splice(.., kinds.iter().map(|start| text.token(start + skip, start + depth)));
+            tokens.sort_unstable();
+            tokens.windows(2).any(|pair| pair[0] == pair[1])
         };
         let Some(skip) = skips.into_iter().take(16).find(joins_some) else { return };
         let Some(skip) = (skip..=depth).find(|skip| text.may_start(alike[0].start + skip)) else { return };
-        let mut members: Vec<Member> =
-            alike.iter().map(|member| Member { start: member.start + skip, before: member.token, ..*member }).collect();
-        members.sort_unstable_by_key(|member| member.start);
+        let mut members: Vec<Member> = alike
+            .iter()
+            .map(|member| Member { start: member.start + skip, before: fold(member.token), ..*member })
+            .collect();
+        members.sort_by_key(|member| member.start);
         if self.restarts.insert((members[0].start, members[members.len() - 1].start, members.len())) {
             self.push(&members, 1);
         }
@@ -183,13 +213,10 @@ mod tests {
         fn length(&self) -> u32 {
             self.0.len() as u32
         }
-        fn symbol(&self, pos: u32) -> Option<u64> {
-            let letter = self.0[pos as usize];
-            (letter != b'|').then_some(if letter.is_ascii_digit() { 1 } else { letter.into() })
-        }
         fn token(&self, start: u32, pos: u32) -> u64 {
+            let Some(&letter) = self.0.get(pos as usize).filter(|&&letter| letter != b'|') else { return ENDED };
             let link = self.links(pos).find(|&reach| pos >= start + reach).unwrap_or(0);
-            (self.symbol(pos).unwrap() << 8 | u64::from(link)) << 24
+            u64::from(if letter.is_ascii_digit() { 1 } else { letter }) << LINK_BITS | u64::from(link) << 24
         }
         fn links(&self, pos: u32) -> impl Iterator<Item = u32> {
             char::from(self.0[pos as usize]).to_digit(10).into_iter()

@@ -3,7 +3,7 @@
 //! Each mention of a value or block *links* to the mention before it, or to its definition. A link that reaches out of
 //! the region reads as "new here", as does any constant, so that inputs and constants are free to differ.
 
-use super::repeats::Text;
+use super::repeats::{ENDED, LINK_BITS, Text};
 use crate::llvm::Opcode;
 use crate::share::legality::Mobility;
 use crate::share::stream::{Node, Operand, Pos, Role, Source, Stream};
@@ -147,10 +147,12 @@ impl<'a> Tokens<'a> {
             let own = mix(node.symbol.into(), (range.len() as u64) << 32);
             let symbol = stream.operands(pos).iter().map(spell).fold(own, u64::wrapping_add);
             let is_loop_header = node.inst.is_none() && stream.block_of(pos).entries.last > pos;
+            let entry = node.is_label().then(|| &self.entries[pos as usize]);
             Letter {
                 symbol: NonZeroU64::new(symbol | 1).filter(|_| node.mobility == Mobility::Free),
                 links: range.start as u32..range.end as u32,
-                entry: if node.is_label() { self.entries[pos as usize] } else { NEVER },
+                nearest: self.links[range].iter().chain(entry).map(|link| link.pos).max().unwrap_or(0),
+                is_label: node.is_label(),
                 may_start: is_loop_header || !node.is_label() && node.opcode != Opcode::Phi,
                 is_commutative: node.is_commutative,
             }
@@ -165,11 +167,13 @@ fn is_immediate(node: &Node, operand: &Operand) -> bool {
     operand.role == Role::Callee || !is_loaded
 }
 
-/// All that the search reads of a node, in half a cache line.
+/// All that the search reads of a node.
 struct Letter {
     symbol: Option<NonZeroU64>,
     links: Range<u32>,
-    entry: Mention,
+    /// The last position that it links to.
+    nearest: Pos,
+    is_label: bool,
     may_start: bool,
     is_commutative: bool,
 }
@@ -200,22 +204,25 @@ impl Text for Spelling<'_> {
         self.letters.len() as u32
     }
 
-    fn symbol(&self, pos: Pos) -> Option<u64> {
-        self.letters[pos as usize].symbol.map(NonZeroU64::get)
-    }
-
     fn token(&self, start: Pos, pos: Pos) -> u64 {
-        let letter = &self.letters[pos as usize];
-        let is_swapped = letter.is_commutative && self.tokens.is_swapped(start, pos);
-        let links = self.links_of(letter);
-        let hash = letter.symbol.map_or(0, NonZeroU64::get) ^ self.link_word(start, pos, letter.entry);
-        let link = |slot: usize| links[if is_swapped && slot < 2 { 1 - slot } else { slot }];
-        (0..links.len()).fold(hash, |hash, slot| mix(hash, self.link_word(start, pos, link(slot)))) >> 1
+        let Some(letter) = self.letters.get(pos as usize) else { return ENDED };
+        let Some(symbol) = letter.symbol.map(NonZeroU64::get) else { return ENDED };
+        let mut hash = symbol;
+        if letter.nearest >= start {
+            let is_swapped = letter.is_commutative && self.tokens.is_swapped(start, pos);
+            let links = self.links_of(letter);
+            let link = |slot: usize| links[if is_swapped && slot < 2 { 1 - slot } else { slot }];
+            let entry = if letter.is_label { self.tokens.entries[pos as usize] } else { NEVER };
+            hash ^= self.link_word(start, pos, entry);
+            hash = (0..links.len()).fold(hash, |hash, slot| mix(hash, self.link_word(start, pos, link(slot))));
+        }
+        symbol >> LINK_BITS << LINK_BITS | hash << 1 & ((1 << LINK_BITS) - 1)
     }
 
     fn links(&self, pos: Pos) -> impl Iterator<Item = u32> {
         let letter = &self.letters[pos as usize];
-        self.links_of(letter).iter().chain([&letter.entry]).filter_map(move |link| pos.checked_sub(link.pos))
+        let entry = letter.is_label.then(|| &self.tokens.entries[pos as usize]);
+        self.links_of(letter).iter().chain(entry).filter_map(move |link| pos.checked_sub(link.pos))
     }
 
     fn may_start(&self, pos: Pos) -> bool {

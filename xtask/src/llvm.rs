@@ -74,6 +74,12 @@ impl Llvm {
         &self.bin
     }
 
+    /// `PATH`, with this LLVM's programs first.
+    pub fn search_path(&self) -> Result<std::ffi::OsString> {
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        Ok(std::env::join_paths([self.bin.clone()].into_iter().chain(std::env::split_paths(&inherited)))?)
+    }
+
     /// A command that runs `opt`, `clang`, `llc` or another of this LLVM's programs.
     pub fn tool(&self, name: &str) -> Command {
         Command::new(self.bin.join(name))

@@ -70,8 +70,8 @@ fn optional_fields(node: Metadata) -> (&'static [usize], &'static [usize]) {
         "DISubroutineType" => (&[], &[3]),
         // Scope and name.
         "DIDerivedType" => (&[1, 2], &[]),
-        // Scope, name, members, template parameters and identifier.
-        "DICompositeType" => (&[1, 2, 6, 7], &[4, 6]),
+        // Scope, name, members and template parameters. LLVM hashes the members by whether there is an identifier.
+        "DICompositeType" => (&[1, 2, 6], &[4, 6]),
         // Name and type.
         "DILocalVariable" => (&[1, 3], &[]),
         _ => (&[], &[]),

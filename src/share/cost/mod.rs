@@ -1,7 +1,7 @@
 //! The bytes that code takes in a loaded program.
 //!
 //! Code is counted in *terms*, such as a load or a register saved, and each target has a weight for each term. The
-//! weights are fitted to the real back end's function sizes by `check-share calibrate`.
+//! weights are fitted to the real back end's function sizes by `check-costs`.
 
 mod prices;
 mod targets;

@@ -31,8 +31,7 @@ impl std::ops::Index<Term> for Model {
 const WEIGHTS: &str = include_str!("weights.txt");
 
 fn weights(column: &str) -> [f32; Term::ALL.len()] {
-    let text = std::env::var("W").map_or(WEIGHTS.into(), |p| std::fs::read_to_string(p).unwrap());
-    let mut rows = text.lines().filter(|line| !line.starts_with('#')).map(str::split_whitespace);
+    let mut rows = WEIGHTS.lines().filter(|line| !line.starts_with('#')).map(str::split_whitespace);
     let index = rows.next().and_then(|mut head| head.position(|name| name == column)).expect("a fitted target");
     std::array::from_fn(|_| {
         rows.next().and_then(|mut row| row.nth(index)?.parse().ok()).expect("a weight for each term")

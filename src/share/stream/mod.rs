@@ -5,16 +5,18 @@
 //! A constant-offset GEP *floats*: it folds into its users in machine code, so each user gets its own copy of it.
 //! Hints (see `legality::Hint`) are no nodes.
 
+mod calls;
 mod layout;
 mod read;
 mod schedule;
+mod symbols;
 
 use super::legality::{Hint, Mobility};
 use crate::llvm::{Block, BlockFacts, Function, Inst, Opcode, Type, Value};
 use std::ops::Range;
 
+pub use calls::is_tail_call;
 use read::Reader;
-pub use read::is_tail_call;
 pub use schedule::may_sink;
 
 /// The index of a node.

@@ -1,39 +1,30 @@
 //! Reads functions into a stream.
 
+use super::calls::{is_call, is_tail_call};
 use super::layout::layout;
-use super::schedule::{Freedom, Scheduler, is_call};
+use super::schedule::{Freedom, Scheduler};
+use super::symbols::Symbols;
 use super::*;
-use crate::llvm::{AttributeListId, Effects, TailKind};
+use crate::llvm::Effects;
 use crate::share::legality::{self, hint};
 use crate::share::operation::{Operations, is_mirrored};
-use crate::share::properties::Environment;
-use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 #[derive(Default)]
 pub struct Reader {
     stream: Stream,
-    symbols: FxHashMap<Vec<u64>, u32>,
-    environments: IndexSet<Environment, FxBuildHasher>,
+    symbols: Symbols,
     /// The leaf of each constant, and whether it is bound to its function.
     constants: FxHashMap<Value, (u32, bool)>,
     /// The leaf of each global that has one name in all modules.
     linked: FxHashMap<Vec<u8>, u32>,
-    /// What was worked out for calls that differ only in their arguments.
-    calls: FxHashMap<CallKind, (Mobility, u32, bool)>,
-    key: Vec<u64>,
     /// What the blocks, arguments and instructions of the current function became, and whether each is bound to it.
     locals: FxHashMap<Value, (Source, bool)>,
     floating: FxHashSet<Value>,
+    is_freestanding: bool,
+    calls_stay_direct: bool,
     /// Operands that name a later node, by their index in the stream.
     forward: Vec<(usize, Value)>,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-struct CallKind {
-    callee: Option<Value>,
-    attributes: AttributeListId,
-    shape: (Opcode, Type, u32, TailKind, u32),
 }
 
 /// What is the same for all functions of a module.
@@ -52,24 +43,6 @@ fn floats(inst: Inst) -> bool {
     let is_plain_user =
         |user: Value| user.as_inst().is_some_and(|user| user.opcode() != Opcode::Phi && hint(user).is_none());
     has_constant_offset(*inst) && !has_constant_offset(inst.operand(0)) && inst.users().all(is_plain_user)
-}
-
-/// Whether the back end can turn it into a jump.
-pub fn is_tail_call(inst: Inst) -> bool {
-    let mut next = inst.next();
-    while next.is_some_and(|next| hint(next).is_some()) {
-        next = next.and_then(Inst::next);
-    }
-    let Some(next) = next.filter(|_| inst.as_call().is_some_and(|call| call.tail_kind() == TailKind::Tail)) else {
-        return false;
-    };
-    let exit = match next.opcode() {
-        Opcode::Br if next.condition().is_none() => next.operand(0).as_block().map_or(next, Block::first_non_phi),
-        _ => next,
-    };
-    let returns_result =
-        |result: Value| result == *inst || result.as_phi().is_some() && inst.users().any(|user| user == result);
-    exit.opcode() == Opcode::Ret && exit.operands().all(returns_result)
 }
 
 /// The droppable hints of a function, and the instructions that feed only them.
@@ -130,12 +103,14 @@ impl Reader {
             function,
             nodes: start..start,
             arguments: first_leaf..self.stream.leaves.len() as u32,
-            environment: self.environments.insert_full(Environment::of(function)).0 as u32,
+            environment: self.symbols.enter(function),
             owns_memory: legality::owns_memory(function),
             disposable: Vec::new(),
         });
         let skipped: FxHashSet<Inst> = disposable.iter().copied().collect();
         let layout = layout(function);
+        self.is_freestanding = legality::is_freestanding(function);
+        self.calls_stay_direct = rules.indirect_calls_checked || legality::has_special_calls(function);
         self.floating = FxHashSet::default();
         let mut scheduler = Scheduler::default();
         for &(block, facts) in &layout.reachable {
@@ -204,21 +179,8 @@ impl Reader {
         self.stream.blocks.last_mut().expect("it was just added").nodes.end = self.here();
     }
 
-    fn begin_key(&mut self) {
-        self.key.clear();
-        self.key.extend(self.stream.functions.last().map(|function| u64::from(function.environment)));
-    }
-
-    fn intern_key(&mut self) -> u32 {
-        self.symbols.get(&self.key).copied().unwrap_or_else(|| {
-            let symbol = self.symbols.len() as u32;
-            self.symbols.insert(self.key.clone(), symbol);
-            symbol
-        })
-    }
-
     fn push_node(&mut self, inst: Option<Inst>, ty: Type, first_operand: usize) -> &mut Node {
-        let (symbol, pos) = (self.intern_key(), self.here());
+        let (symbol, pos) = (self.symbols.intern(), self.here());
         self.stream.nodes.push(Node {
             inst,
             opcode: inst.map_or(Opcode::Unknown, Inst::opcode),
@@ -239,42 +201,9 @@ impl Reader {
 
     fn add_label(&mut self, block: Block) {
         let is_entry = self.stream.functions.last().is_some_and(|function| function.nodes.start == self.here());
-        self.begin_key();
-        self.key.push(u64::MAX - u64::from(is_entry));
+        self.symbols.describe_label(is_entry);
         let node = self.push_node(None, block.value().ty(), self.stream.operands.len());
         node.mobility = if is_entry { Mobility::WithFrame } else { Mobility::Free };
-    }
-
-    /// Starts the key. Returns the instruction's mobility, and whether its callee is fixed.
-    fn describe(&mut self, inst: Inst, rules: &Rules) -> (Mobility, bool) {
-        let work_out = |reader: &mut Self| {
-            reader.begin_key();
-            rules.operations.describe(inst, &mut reader.key);
-            let callee = inst.as_call().map(|call| call.operand_count() - 1);
-            (
-                legality::mobility(inst),
-                callee.is_some_and(|at| legality::operand_is_fixed(inst, at, rules.indirect_calls_checked)),
-            )
-        };
-        let is_plain = |call: &crate::llvm::Call| {
-            let other_operands = if call.opcode() == Opcode::Invoke { 3 } else { 1 };
-            call.operand_count() == call.arguments().len() + other_operands
-                && !rules.operations.has_binding_metadata(inst)
-        };
-        let Some(call) = inst.as_call().filter(is_plain) else { return work_out(self) };
-        let environment = self.stream.functions.last().map_or(0, |function| function.environment);
-        let shape = (call.opcode(), call.function_type(), call.convention(), call.tail_kind(), environment);
-        let is_known = |callee: &Value| callee.as_inst().is_none() && callee.as_argument().is_none();
-        let kind = CallKind { callee: Some(call.callee()).filter(is_known), attributes: call.attributes().id(), shape };
-        let (mobility, operation, is_fixed) = self.calls.get(&kind).copied().unwrap_or_else(|| {
-            let (mobility, is_fixed) = work_out(self);
-            let known = (mobility, self.intern_key(), is_fixed);
-            self.calls.insert(kind, known);
-            known
-        });
-        self.key.clear();
-        self.key.extend([u64::MAX, operation.into()]);
-        (mobility, is_fixed)
     }
 
     /// The source of a constant, and whether it is bound to its function.
@@ -298,7 +227,7 @@ impl Reader {
                 }
             }
         }
-        let (mut mobility, is_callee_fixed) = self.describe(inst, rules);
+        let (mut mobility, is_callee_fixed) = self.symbols.describe(inst, &rules.operations);
         let first_operand = self.stream.operands.len();
         let (is_phi, callee) = (inst.opcode() == Opcode::Phi, inst.as_call().map(|call| call.operand_count() - 1));
         // A floating GEP that is named twice has two copies.
@@ -325,12 +254,12 @@ impl Reader {
             }
             let is_fixed = source.is_constant()
                 && if role == Role::Callee {
-                    is_callee_fixed
+                    is_callee_fixed || self.calls_stay_direct
                 } else {
-                    !is_phi && legality::operand_is_fixed(inst, index, false)
+                    !is_phi && legality::operand_is_fixed(inst, index, self.is_freestanding)
                 };
             if is_fixed {
-                self.key.extend([index as u64, source.number()]);
+                self.symbols.key.extend([index as u64, source.number()]);
                 continue;
             }
             self.stream.operands.push(Operand { source, role, index: index as u32 });
@@ -340,7 +269,7 @@ impl Reader {
                     role: Role::Edge,
                     index: index as u32,
                 }),
-                false => self.key.push(value.ty().id()),
+                false => self.symbols.key.push(value.ty().id()),
             }
         }
         let operands = &mut self.stream.operands[first_operand..];

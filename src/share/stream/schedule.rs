@@ -3,20 +3,14 @@
 //! Only instructions without effects move, and only later. A read crosses no write or marker, and nothing crosses a
 //! call, where it would keep its operands alive.
 
+use super::calls::is_call;
 use crate::llvm::{Effects, Inst, Opcode, Value};
-use crate::share::legality::{Mobility, hint, mobility};
+use crate::share::legality::{Mobility, hint, is_portable_intrinsic, mobility};
 use rustc_hash::FxHashSet;
 
-/// Whether it is a call in machine code.
-pub fn is_call(inst: Inst) -> bool {
-    let Some(call) = inst.as_call() else { return false };
-    match call.intrinsic() {
-        Some("llvm.memcpy" | "llvm.memmove" | "llvm.memset") => {
-            call.operand(2).as_unsigned().is_none_or(|bytes| bytes > 64)
-        }
-        Some(_) => false,
-        None => call.callee().as_inline_asm().is_none(),
-    }
+/// Assembly, or an intrinsic of one target.
+fn is_target_call(inst: Inst) -> bool {
+    inst.opcode() == Opcode::Call && hint(inst).is_none() && !inst.intrinsic().is_some_and(is_portable_intrinsic)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,6 +32,8 @@ impl Freedom {
             opcode => match inst.effects() {
                 effects if effects.is_empty() => Freedom::Pure,
                 Effects::READS if opcode == Opcode::Load => Freedom::Reads,
+                // A division that traps must not pass what may never return, nor arithmetic a change of rounding mode.
+                effects if effects.contains(Effects::MAY_NOT_RETURN) || is_target_call(inst) => Freedom::Barrier,
                 _ => Freedom::Ordered,
             },
         }

@@ -3,6 +3,7 @@
 mod narrow;
 mod normalize;
 mod reduce;
+mod scale;
 mod size;
 
 use std::path::PathBuf;
@@ -34,6 +35,9 @@ pub struct Options {
     /// Measure on these targets [default: each table has its own]
     #[arg(long = "target", value_name = "TARGET", value_delimiter = ',')]
     targets: Vec<Target>,
+    /// In `scale`, measure only these shapes, or `sqlite`
+    #[arg(long = "shape", value_name = "SHAPE", value_delimiter = ',')]
+    shapes: Vec<String>,
     #[command(flatten)]
     size: size::SizeOptions,
 }
@@ -56,6 +60,8 @@ enum TableName {
     Narrow,
     /// whittle-reduce beside llvm-reduce
     Reduce,
+    /// Every pass on hard shapes and at ten times the size, and the time that loading the plugin takes
+    Scale,
 }
 
 #[derive(Subcommand)]
@@ -123,6 +129,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                     TableName::Normalize => normalize::run,
                     TableName::Narrow => narrow::run,
                     TableName::Reduce => reduce::run,
+                    TableName::Scale => scale::run,
                 };
                 print(&arguments.options)?;
             }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::Options;
 use crate::corpus::{Build, Level, Program, Target, files_in};
-use crate::process::{Run, fastest_of};
+use crate::process::Run;
 use crate::product::Product;
 use crate::report::{self, Table};
 
@@ -16,7 +16,6 @@ const SMALL_TARGETS: [(&str, &[&str]); 3] = [
     ("Thumb", &["--target=thumbv7m-none-eabi"]),
     ("RV32", &["--target=riscv32", "-march=rv32imc"]),
 ];
-const SHAPES: [&str; 8] = ["chain", "block", "diamonds", "switch", "phis", "loops", "assumptions", "functions"];
 const DRIVER_RUNS: usize = 7;
 
 struct Bench {
@@ -36,7 +35,6 @@ pub fn run(options: &Options) -> Result<()> {
         bench.kernels()?;
     }
     bench.small_targets()?;
-    bench.scale()?;
     let optimized = builds(Target::host()?, Level::O2)?;
     bench.beside_the_peer(&optimized)?;
     bench.speed(&optimized)?;
@@ -121,28 +119,6 @@ impl Bench {
                 let field = |line: &str, at| line.split(' ').nth(at).unwrap_or_default().to_owned();
                 table.row([format!("{} on {target}", field(plain, 0)), field(plain, 3), field(narrowed, 3)]);
             }
-        }
-        table.print();
-        Ok(())
-    }
-
-    fn scale(&self) -> Result<()> {
-        let mut table = Table::new("Time by instructions", ["shape", "20,000", "200,000", "ratio"]);
-        for shape in SHAPES {
-            let [small, large] = ["20000", "200000"].map(|size| -> Result<f64> {
-                let module = self.path("shape.ll");
-                fs_err::write(&module, Command::new(&self.checker).args(["shape", shape, size]).run()?.stdout)?;
-                let mut opt = self.product.opt("whittle-narrow", &module);
-                opt.args(["-disable-output", "-disable-verify", "-time-passes"]);
-                Ok(pass_seconds(&fastest_of(3, || opt.run())?.stderr))
-            });
-            let (small, large) = (small?, large?);
-            table.row([
-                shape.to_owned(),
-                format!("{small:.3} s"),
-                format!("{large:.3} s"),
-                format!("{:.1}", large / small),
-            ]);
         }
         table.print();
         Ok(())

@@ -1,4 +1,4 @@
-//! `whittle-normalize` beside LLVM's `normalize`, and `whittle diff`, on the -O2 corpus and on hard shapes.
+//! `whittle-normalize` beside LLVM's `normalize`, and `whittle diff`, on the -O2 corpus.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -19,18 +19,6 @@ const FIRST_LLVM_WITH_PEER: u32 = 20;
 /// LLVM's pass does not finish on every module. The others take it under two seconds.
 const PEER_SECONDS: &str = "20";
 const TIMED_RUNS: usize = 3;
-/// Each is also run at a tenth of this size.
-const SHAPES: [(&str, u64); 9] = [
-    ("chain", 1_000_000),
-    ("stores", 100_000),
-    ("blocks", 100_000),
-    ("nest", 100_000),
-    ("switch", 100_000),
-    ("ring", 100_000),
-    ("twins", 100_000),
-    ("unreachable", 100_000),
-    ("functions", 20_000),
-];
 
 /// What `check-normalize measure` and `measure-diff` print.
 #[derive(Default, Deserialize)]
@@ -97,8 +85,7 @@ pub fn run(options: &Options) -> Result<()> {
     bench.normal_form(OURS, &builds)?;
     bench.normal_form(PEER, &shared)?;
     bench.diff(&builds)?;
-    bench.speed(&builds, &shared)?;
-    bench.shapes()
+    bench.speed(&builds, &shared)
 }
 
 impl Bench {
@@ -185,29 +172,6 @@ impl Bench {
             }
         }
         table.row(["all that both finish".to_owned()].into_iter().chain(cells(total)));
-        table.print();
-        Ok(())
-    }
-
-    fn shapes(&self) -> Result<()> {
-        let header = ["Shape", "Size", "Loading only", "Growth", OURS, "Growth", "whittle diff", "Growth"];
-        let mut table = Table::new("Hard shapes: CPU time, and its growth from a tenth of the size", header);
-        let [old, new] = ["old.ll", "new.ll"].map(|name| self.scratch.path().join(name));
-        for (shape, size) in SHAPES {
-            let times = |size: u64| {
-                fs_err::write(
-                    &old,
-                    Command::new(&self.checker).args(["shape", shape, &size.to_string()]).run()?.stdout,
-                )?;
-                fs_err::write(&new, Command::new(&self.checker).arg("insert").arg(&old).run()?.stdout)?;
-                let diff = self.product.whittle().arg("diff").args([&old, &new]).outcome()?;
-                ensure!(matches!(diff.status.code(), Some(0 | 1)), "whittle diff failed on {shape}: {}", diff.stderr);
-                Ok([self.seconds("no-op-module", &old)?, self.seconds(OURS, &old)?, diff.cpu_seconds])
-            };
-            let measured = times(size / 10)?.into_iter().zip(times(size)?);
-            let cells = measured.flat_map(|(small, large)| [report::seconds(large), format!("{:.1}x", large / small)]);
-            table.row([shape.to_owned(), report::count(size)].into_iter().chain(cells));
-        }
         table.print();
         Ok(())
     }

@@ -101,15 +101,15 @@ fn hard_shapes(product: &Product) -> Result<()> {
         ("chain", "%v", 15_000),
         ("stores", "%at", 8_000),
         ("blocks", "%c", 10_000),
-        ("switch", "b", 10_000),
+        ("switch", "y", 10_000),
         ("functions", "@f.", 2_000),
     ];
-    let generator = product.checker("normalize")?;
+    let generator = product.checker("shapes")?;
     let mut table = Table::new("Reducing hard shapes", ["Shape", "Size", "CPU", "Ten times the size", "Ratio", "Peak"]);
     for (shape, prefix, size) in shapes {
         let dir = tempfile::tempdir()?;
         let reduce = |size: u64| {
-            let text = std::process::Command::new(&generator).args(["shape", shape, &size.to_string()]).run()?.stdout;
+            let text = std::process::Command::new(&generator).args([shape, &size.to_string()]).run()?.stdout;
             fs_err::write(dir.path().join("input.ll"), text)?;
             let pattern = format!("--test-arg=^ *(define.*)?{prefix}{}( =|:|\\()", size / 3);
             let mut whittle = product.whittle();

@@ -2,8 +2,8 @@
 
 mod narrow;
 mod normalize;
+mod passes;
 mod reduce;
-mod share;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
@@ -25,31 +25,40 @@ pub struct Options {
     /// How long to fuzz each area
     #[arg(long, default_value_t = 60)]
     pub seconds: u64,
+    /// Stop sooner, once this many near-copies, csmith programs or llvm-stress modules are checked
+    #[arg(long, default_value_t = u64::MAX, hide_default_value = true)]
+    pub count: u64,
 }
 
 #[derive(Clone, Copy, ValueEnum, strum::Display)]
-#[strum(serialize_all = "lowercase")]
+#[strum(serialize_all = "kebab-case")]
 enum Area {
-    /// whittle-normalize
+    /// Every pass on generated near-copies, run in an interpreter that knows poison
+    NearCopies,
+    /// Every pass on csmith's programs
+    Csmith,
+    /// Every pass on llvm-stress's modules
+    Stress,
+    /// That whittle-normalize gives one text, and that whittle diff reports exactly the real changes
     Normalize,
-    /// whittle-narrow
+    /// That z3 proves what whittle-narrow does
     Narrow,
-    /// whittle-reduce
+    /// That every reduction gives valid IR
     Reduce,
-    /// whittle-outline and whittle-merge
-    Share,
 }
 
 pub fn run(Arguments { areas, options }: &Arguments) -> Result<()> {
     for area in crate::chosen_or_all(areas) {
         eprintln!("Fuzzing {area} for {} s from seed {}", options.seconds, options.seed);
-        let fuzz = match area {
-            Area::Normalize => normalize::run,
-            Area::Narrow => narrow::run,
-            Area::Reduce => reduce::run,
-            Area::Share => share::run,
+        let outcome = match area {
+            Area::NearCopies => passes::run(options, "near-copies", 100),
+            Area::Csmith => passes::run(options, "csmith", 2),
+            Area::Stress => passes::run(options, "stress", 20),
+            Area::Normalize => normalize::run(options),
+            Area::Narrow => narrow::run(options),
+            Area::Reduce => reduce::run(options),
         };
-        fuzz(options).with_context(|| format!("`cargo xtask fuzz {area} --seed {}` failed", options.seed))?;
+        outcome.with_context(|| format!("`cargo xtask fuzz {area} --seed {}` failed", options.seed))?;
     }
     Ok(())
 }

@@ -2,12 +2,15 @@
 //!
 //! This reads the stream alone, and checks the match again by another method than the search used.
 
+mod deliveries;
+mod exceptions;
+
 use crate::llvm::{Opcode, Type};
 use crate::share::legality::Mobility;
 use crate::share::stream::{Pos, Role, Source, Stream};
 use crate::similarity::tokens::Tokens;
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::ops::Range;
 
 /// The nodes at `offsets` from each of `anchors`. The anchors fix the order of commutative operands.
@@ -116,8 +119,6 @@ struct Builder<'a> {
 /// More edges than this make the fields, which have a value for each edge, too slow to pack.
 const MAX_EDGES: usize = 256;
 const MAX_FIELDS: usize = 64;
-/// How many nodes are searched for uses of the region's values after an exception.
-const UNWIND_SEARCH: usize = 400;
 
 impl Interface {
     pub fn of(stream: &Stream, tokens: &Tokens, regions: Regions) -> Result<Self, Refusal> {
@@ -142,6 +143,7 @@ impl Interface {
         builder.find_outputs()?;
         builder.deliver()?;
         builder.check_unwinding()?;
+        builder.check_cleanups()?;
         builder.interface.parameters = builder.columns.into_iter().map(|(sources, ty)| (ty, sources)).collect();
         Ok(builder.interface)
     }
@@ -300,136 +302,8 @@ impl Builder<'_> {
         }
         Ok(())
     }
-
-    /// Routes the values that the phis of each exit, and the callers' returns, take from the region.
-    fn deliver(&mut self) -> Result<(), Refusal> {
-        let stream = self.stream;
-        for (exit, target) in self.interface.exits.clone().iter().enumerate() {
-            let edges: Vec<(usize, u32)> = self
-                .interface
-                .edges
-                .iter()
-                .enumerate()
-                .filter(|(_, edge)| edge.exit == exit)
-                .map(|(at, edge)| (at, edge.from))
-                .collect();
-            // The n-th receiver of one shape in each member shares a field.
-            type Shape = (Type, Vec<Option<u32>>, usize);
-            type Receiver = (usize, Option<Pos>, Vec<Source>);
-            let mut shapes: IndexMap<Shape, Vec<Receiver>, FxBuildHasher> = IndexMap::default();
-            for (member, range) in self.ranges.iter().enumerate() {
-                let froms = edges.iter().map(|(_, from)| range.start + from);
-                let receivers: Vec<(Option<Pos>, Vec<Source>)> = match target {
-                    Exit::Onward => Vec::new(),
-                    Exit::Return => {
-                        vec![(None, froms.flat_map(|ret| stream.operands(ret)).map(|result| result.source).collect())]
-                    }
-                    Exit::Label(labels) => stream
-                        .phis(labels[member])
-                        .map(|phi| (Some(phi), froms.clone().map(|from| stream.incoming(phi, from)).collect()))
-                        .collect(),
-                };
-                for (phi, sources) in receivers.into_iter().filter(|(_, sources)| !sources.is_empty()) {
-                    require(
-                        phi.is_none_or(|phi| stream[phi].mobility == Mobility::Free),
-                        "a phi at an exit is tied to its frame",
-                    )?;
-                    let locals: Vec<Option<u32>> = sources.iter().map(|&source| local(source, range)).collect();
-                    let is_same_outside = locals[0].is_none() && sources.iter().all(|source| *source == sources[0]);
-                    if is_same_outside && (phi.is_some() || !sources[0].is_constant() || self.interface.exits.len() > 1)
-                    {
-                        self.interface.deliveries.push(Delivery {
-                            member,
-                            phi,
-                            exit: Some(exit),
-                            arrival: Arrival::Outside(sources[0]),
-                        });
-                        continue;
-                    }
-                    let mut shape = (stream.type_of(sources[0]), locals, 0);
-                    while shapes.get(&shape).is_some_and(|known| known.last().is_some_and(|(last, ..)| *last == member))
-                    {
-                        shape.2 += 1;
-                    }
-                    shapes.entry(shape).or_default().push((member, phi, sources));
-                    require(shapes.len() <= MAX_FIELDS, "it has too many results")?;
-                }
-            }
-            for ((ty, locals, _), receivers) in shapes {
-                let mut values = vec![None; self.interface.edges.len()];
-                for (at, inside) in locals.into_iter().enumerate() {
-                    let mut column = vec![None; self.ranges.len()];
-                    receivers.iter().for_each(|(member, _, sources)| column[*member] = Some(sources[at]));
-                    values[edges[at].0] = Some(inside.map_or_else(|| self.input(ty, column), Binding::Local));
-                }
-                let arrival = Arrival::Field(self.field(ty, values)?);
-                let deliveries =
-                    receivers.into_iter().map(|(member, phi, _)| Delivery { member, phi, exit: Some(exit), arrival });
-                self.interface.deliveries.extend(deliveries);
-            }
-        }
-        // One edge to each target is all that the callers get.
-        let labels = |member: usize| {
-            self.interface
-                .exits
-                .iter()
-                .filter_map(move |exit| if let Exit::Label(labels) = exit { Some(labels[member]) } else { None })
-        };
-        require(
-            self.interface.exits.len() < 2
-                || (0..self.ranges.len()).all(|member| itertools::Itertools::all_unique(&mut labels(member))),
-            MISMATCH,
-        )
-    }
-
-    /// The caller invokes the helper in place of the region's invokes, so no other exception may leave it, and the
-    /// pad gets none of its values.
-    fn check_unwinding(&mut self) -> Result<(), Refusal> {
-        let stream = self.stream;
-        let Some(pads) = &self.interface.unwind else { return Ok(()) };
-        for (member, (range, &pad)) in self.ranges.iter().zip(pads).enumerate() {
-            let throws_past = |pos: Pos| stream[pos].may_throw && stream[pos].opcode != Opcode::Invoke;
-            require(!range.clone().any(throws_past), "only some of its exceptions go to the caller's pad")?;
-            for phi in stream.phis(pad) {
-                let source = stream.incoming(phi, range.start + self.unwinding[0]);
-                let is_same = self.unwinding.iter().all(|from| stream.incoming(phi, range.start + from) == source);
-                require(is_same && local(source, range).is_none(), "its pad needs a value from it")?;
-                self.interface.deliveries.push(Delivery {
-                    member,
-                    phi: Some(phi),
-                    exit: None,
-                    arrival: Arrival::Outside(source),
-                });
-            }
-            let is_at_risk = |(offset, _): &(u32, usize)| stream.dominates(range.start + offset, pad);
-            require(
-                !self.interface.outputs.iter().any(is_at_risk) || !may_use_after(stream, pad, range),
-                "its pad needs a value from it",
-            )?;
-        }
-        Ok(())
-    }
 }
 
 pub fn local(source: Source, range: &Range<Pos>) -> Option<u32> {
     source.node().filter(|pos| range.contains(pos)).map(|pos| pos - range.start)
-}
-
-/// Whether code that `pad` leads to may use a value of `range` without running the region again.
-fn may_use_after(stream: &Stream, pad: Pos, range: &Range<Pos>) -> bool {
-    let (mut pending, mut seen, mut budget) = (vec![pad], FxHashSet::default(), UNWIND_SEARCH);
-    while let Some(label) = pending.pop() {
-        let nodes = stream.block_of(label).nodes.clone();
-        let Some(left) = budget.checked_sub(nodes.len()) else { return true };
-        budget = left;
-        let last = nodes.end - 1;
-        let values = nodes.filter(|&pos| stream[pos].opcode != Opcode::Phi).flat_map(|pos| stream.operands(pos));
-        let direct = values.filter(|operand| operand.role != Role::Target).map(|operand| operand.source);
-        let carried = stream.targets(last).flat_map(|target| stream.phis(target)).map(|phi| stream.incoming(phi, last));
-        if direct.chain(carried).any(|source| local(source, range).is_some()) {
-            return true;
-        }
-        pending.extend(stream.targets(last).filter(|&target| seen.insert(target)));
-    }
-    false
 }

@@ -62,6 +62,8 @@ struct Machine {
 struct Frame {
     values: FxHashMap<Value, Datum>,
     slots: Vec<usize>,
+    /// The back end deletes a `resume` that no pad of its own function leads to.
+    has_landed: bool,
 }
 
 fn require(holds: bool, inst: Inst) -> Result<(), Stop> {
@@ -239,7 +241,7 @@ impl Machine {
 
     fn run(&mut self, function: Function, arguments: Vec<Datum>) -> Result<Datum, Stop> {
         let mut frame =
-            Frame { values: function.arguments().map(Value::from).zip(arguments).collect(), slots: Vec::new() };
+            Frame { values: function.arguments().map(Value::from).zip(arguments).collect(), ..Frame::default() };
         let mut block = function.entry();
         loop {
             let mut next = block;
@@ -253,12 +255,13 @@ impl Machine {
                 };
                 match inst.opcode() {
                     Opcode::Ret => return Ok(operands(self).pop().unwrap_or(Datum::Poison)),
-                    Opcode::Resume => return Err(Stop::Exception),
+                    Opcode::Resume => return require(frame.has_landed, inst).and(Err(Stop::Exception)),
                     Opcode::Unreachable => require(false, inst)?,
                     Opcode::Br | Opcode::Switch => next = self.target(&frame, inst)?,
                     opcode => {
                         let operands = if opcode == Opcode::LandingPad { Vec::new() } else { operands(self) };
                         let outcome = self.evaluate(&mut frame, inst, operands);
+                        frame.has_landed |= opcode == Opcode::LandingPad;
                         let has_thrown = opcode == Opcode::Invoke && matches!(outcome, Err(Stop::Exception));
                         next = inst.successors().nth(has_thrown.into()).unwrap_or(block);
                         if !has_thrown {

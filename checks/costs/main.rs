@@ -1,6 +1,7 @@
 //! Fits the weights of the cost model to the sizes of real functions, by non-negative least squares.
 
 use anyhow::{Context as _, Result};
+use clap::Parser;
 use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
@@ -75,7 +76,15 @@ fn median_error(samples: &[Sample], weights: &[f64; TERMS]) -> f64 {
     errors[errors.len() / 2]
 }
 
-pub fn run(files: &[PathBuf]) -> Result<()> {
+#[derive(Parser)]
+struct Arguments {
+    /// Pairs of a module and the object that `llc -function-sections` made of it, all for one target
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+}
+
+fn main() -> Result<()> {
+    let Arguments { files } = Arguments::parse();
     let (mut samples, mut present) = (Vec::new(), [0.0; TERMS]);
     for [module, object] in files.as_chunks().0 {
         let context = Context::new();
