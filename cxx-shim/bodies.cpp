@@ -1,9 +1,7 @@
 // Control flow, profiles and debug info of whole function bodies.
 #include "support.h"
-#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
@@ -19,28 +17,13 @@
 using namespace llvm;
 using namespace whittle;
 
-void WhittleDescribeBlocks(LLVMValueRef Ref, WhittleBlockFacts *Facts) {
+void WhittleGetDominance(LLVMValueRef Ref, WhittleDominance *Blocks) {
   Function &F = *unwrap<Function>(Ref);
   DominatorTree Dominators(F);
   Dominators.updateDFSNumbers();
-  LoopInfo Loops(Dominators);
-  DenseMap<const BasicBlock *, uint32_t> Order;
-  for (const BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
-    Order.try_emplace(Block, Order.size());
   for (const BasicBlock &Block : F) {
-    WhittleBlockFacts &Out = *Facts++ = {};
     const DomTreeNode *Node = Dominators.getNode(&Block);
-    if (!Node)
-      continue;
-    Out.Reachable = true;
-    Out.ReversePostOrder = Order.lookup(&Block);
-    Out.DominatorIn = Node->getDFSNumIn();
-    Out.DominatorOut = Node->getDFSNumOut();
-    if (const Loop *Around = Loops.getLoopFor(&Block)) {
-      Out.LoopHeader = Around->getHeader() == &Block;
-      Out.InnermostLoop = Around->isInnermost();
-      Out.LoopDepth = Around->getLoopDepth();
-    }
+    *Blocks++ = Node ? WhittleDominance{Node->getDFSNumIn(), Node->getDFSNumOut()} : WhittleDominance{};
   }
 }
 

@@ -1,19 +1,14 @@
 /* Part of shim.h: control flow, profiles and debug info of whole function bodies. */
 
+/* A block's interval in a walk of the dominator tree; zeros if it is unreachable. */
 typedef struct {
-  bool Reachable;
-  bool LoopHeader;
-  bool InnermostLoop;
-  uint32_t LoopDepth;
-  uint32_t ReversePostOrder;
-  /* The block's interval in a walk of the dominator tree. */
-  uint32_t DominatorIn, DominatorOut;
-} WhittleBlockFacts;
+  uint32_t In, Out;
+} WhittleDominance;
 
 typedef enum { WhittleHeatUnknown, WhittleHeatCold, WhittleHeatHot } WhittleHeat;
 
 /* Fills one entry for each block, in the function's order. */
-void WhittleDescribeBlocks(LLVMValueRef F, WhittleBlockFacts *Facts);
+void WhittleGetDominance(LLVMValueRef F, WhittleDominance *Blocks);
 WhittleHeat WhittleGetProfiledHeat(WhittleHost *Host, LLVMValueRef F);
 uint64_t WhittleGetStaticAllocaBytes(LLVMValueRef Alloca);
 size_t WhittleCountComdatMembers(LLVMComdatRef Comdat);

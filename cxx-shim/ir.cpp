@@ -124,10 +124,6 @@ void WhittleSetIncoming(LLVMValueRef Ref, LLVMValueRef const *Values, LLVMBasicB
     Phi->addIncoming(unwrap(Values[At]), unwrap(Blocks[At]));
 }
 
-void WhittleCopyLocation(LLVMValueRef To, LLVMValueRef From) {
-  unwrap<Instruction>(To)->setDebugLoc(unwrap<Instruction>(From)->getDebugLoc());
-}
-
 void WhittleTakeName(LLVMValueRef To, LLVMValueRef From) { unwrap(To)->takeName(unwrap(From)); }
 
 bool WhittleHasAddressTaken(LLVMBasicBlockRef Block) { return unwrap(Block)->hasAddressTaken(); }

@@ -35,7 +35,6 @@ unsigned WhittleGetUseIndex(LLVMUseRef Use);
 /* Before is null for the end of the block. */
 void WhittleMoveInstruction(LLVMValueRef Inst, LLVMBasicBlockRef Block, LLVMValueRef Before);
 void WhittleSetIncoming(LLVMValueRef Phi, LLVMValueRef const *Values, LLVMBasicBlockRef const *Blocks, size_t Count);
-void WhittleCopyLocation(LLVMValueRef To, LLVMValueRef From);
 void WhittleTakeName(LLVMValueRef To, LLVMValueRef From);
 bool WhittleHasAddressTaken(LLVMBasicBlockRef Block);
 bool WhittleIsInterposable(LLVMValueRef Global);

@@ -1,6 +1,7 @@
 //! LLVM passes that shrink, narrow, normalize and reduce IR. `docs/architecture.md` has the map.
 
 pub mod diff;
+mod graph;
 #[allow(unsafe_code)]
 pub mod llvm;
 pub mod merge;

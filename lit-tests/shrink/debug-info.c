@@ -8,12 +8,12 @@
 // CHECK: #0 {{.*}}note (
 // CHECK: #1 {{.*}}whittle.outlined
 
-#define KEEP __attribute__((noinline, weak))
+#define KEEP __attribute__((noinline))
 #define WORK(p) \
   note(p, 1000, 2000); note(p, 3000, 4000); note(p, 5000, 6000); note(p, 7000, 8000); note(p, 9000, 1100); \
   note(p, 1200, 1300); note(p, 1400, 1500)
 
-KEEP void note(int *p, int a, int b) { *p += b - a; }
+__attribute__((weak)) void note(int *p, int a, int b) { *p += b - a; }
 
 KEEP long first(int *p) { WORK(p); return *p; }
 KEEP short second(int *p) { WORK(p); return *p + 1; }

@@ -4,24 +4,18 @@ use super::prelude::*;
 use llvm_sys::comdat::LLVMGetOrInsertComdat;
 use std::ffi::CString;
 
-/// Where a reachable block stands in its function.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct BlockFacts {
-    pub reverse_post_order: u32,
-    pub loop_depth: u32,
-    pub is_loop_header: bool,
-    pub in_innermost_loop: bool,
-    dominated: (u32, u32),
-}
+/// A reachable block's interval in a walk of the dominator tree.
+#[derive(Clone, Copy, Debug)]
+pub struct Dominance(u32, u32);
 
-impl BlockFacts {
-    pub fn dominates(self, other: BlockFacts) -> bool {
-        self.dominated.0 <= other.dominated.0 && other.dominated.1 <= self.dominated.1
+impl Dominance {
+    pub fn dominates(self, other: Dominance) -> bool {
+        self.0 <= other.0 && other.1 <= self.1
     }
 
-    /// How many other blocks it dominates.
-    pub fn dominated_count(self) -> u32 {
-        (self.dominated.1 - self.dominated.0) / 2
+    /// Whether it dominates no other block.
+    pub fn is_leaf(self) -> bool {
+        self.1 == self.0 + 1
     }
 }
 
@@ -50,22 +44,14 @@ impl Host {
 
 impl Function {
     /// One entry for each of `blocks()`; `None` for an unreachable one.
-    pub fn block_facts(self) -> Vec<Option<BlockFacts>> {
+    pub fn dominance(self) -> Vec<Option<Dominance>> {
         let count = unsafe { LLVMCountBasicBlocks(self.raw()) };
         assert!(count > 0, "a declaration has no blocks");
         if count == 1 {
-            return vec![Some(BlockFacts::default())];
+            return vec![Some(Dominance(0, 1))];
         }
-        let convert = |facts: WhittleBlockFacts| {
-            facts.Reachable.then_some(BlockFacts {
-                reverse_post_order: facts.ReversePostOrder,
-                loop_depth: facts.LoopDepth,
-                is_loop_header: facts.LoopHeader,
-                in_innermost_loop: facts.InnermostLoop,
-                dominated: (facts.DominatorIn, facts.DominatorOut),
-            })
-        };
-        unsafe { filled(count, |out| WhittleDescribeBlocks(self.raw(), out)) }.into_iter().map(convert).collect()
+        let convert = |walk: WhittleDominance| (walk.Out > 0).then_some(Dominance(walk.In, walk.Out));
+        unsafe { filled(count, |out| WhittleGetDominance(self.raw(), out)) }.into_iter().map(convert).collect()
     }
 
     /// Erases the blocks and the personality. The caller adds a new body, or erases the function.

@@ -229,10 +229,6 @@ impl Inst {
         unsafe { WhittleMoveInstruction(self.raw(), block.0, std::ptr::null_mut()) }
     }
 
-    pub fn copy_location_from(self, other: Inst) {
-        unsafe { WhittleCopyLocation(self.raw(), other.raw()) }
-    }
-
     pub fn erase(self) {
         assert!(!self.is_used(), "erasing an instruction that is in use");
         unsafe { LLVMInstructionEraseFromParent(self.raw()) }

@@ -63,7 +63,7 @@ mod value;
 
 pub use attribute::{Attribute, AttributeListId, Attributes, Place};
 pub use block::Block;
-pub use body::{BlockFacts, Heat};
+pub use body::{Dominance, Heat};
 pub use builder::Builder;
 pub use call::{Bundle, Call, InlineAsm, TailKind};
 pub use constant::Constant;

@@ -6,7 +6,7 @@
 use super::family::{Column, Family};
 use super::member::{Member, appearance};
 use crate::llvm::Opcode;
-use crate::share::cost::{Prices, Term, knob};
+use crate::share::cost::{Prices, Term};
 use crate::share::stream::{Operand, Pos, Role};
 use imara_diff::{Algorithm, Diff, InternedInput};
 use rustc_hash::FxHashMap;
@@ -16,6 +16,9 @@ use std::ops::Range;
 const ANCHOR: usize = 8;
 /// The most cells of the table for one gap. A larger gap is cut into pieces along its diagonal.
 const MAX_CELLS: usize = 1 << 16;
+/// What it costs, in guards, to choose between two operands.
+const CONSTANT_CHOICE: f32 = 0.7;
+const VARIABLE_CHOICE: f32 = 0.4;
 
 struct Aligner<'a> {
     prices: &'a Prices<'a>,
@@ -29,7 +32,7 @@ struct Aligner<'a> {
 /// The columns of `family` with `member` added as its next member.
 pub fn align(prices: &Prices, family: &Family, member: &Member) -> Vec<Column> {
     let (columns, model) = (&family.columns[..], prices.model);
-    let gap = (model[Term::Compare] + model[Term::Branch] + model[Term::Immediate]) * knob!("gap", 1.0);
+    let gap = model[Term::Compare] + model[Term::Branch] + model[Term::Immediate];
     let mut aligner = Aligner { prices, columns, member, gap, pairs: Vec::with_capacity(member.nodes.len()) };
     let symbol = |pos: Pos| prices.stream[pos].symbol;
     if columns.iter().map(|column| symbol(column.nodes[0])).eq(member.nodes.iter().map(|&pos| symbol(pos))) {
@@ -102,8 +105,8 @@ impl Aligner<'_> {
             appearance(prices, their_info, a.source) != appearance(prices, self.member.info, b.source)
         });
         let penalty = |(a, b): (&Operand, &Operand)| match a.source.is_constant() || b.source.is_constant() {
-            true => knob!("dconst", 0.7) * self.gap + prices.passing_bytes(b.source, own),
-            false => knob!("dvar", 0.4) * self.gap,
+            true => CONSTANT_CHOICE * self.gap + prices.passing_bytes(b.source, own),
+            false => VARIABLE_CHOICE * self.gap,
         };
         bytes - differing.map(penalty).sum::<f32>()
     }

@@ -5,7 +5,8 @@
 
 use super::family::{Family, Mask};
 use super::forward::redirect;
-use super::plan::{Arms, Edge, Need, Origin, Plan};
+use super::liveness::Paths;
+use super::plan::{Arms, Edge, Need, Origin, Plan, members_of_arms};
 use super::variables::Variable;
 use crate::llvm::{Block, Builder, Call, Function, Inst, Opcode, Place, Predicate, Type, Value};
 use crate::share::body::SharedBody;
@@ -14,9 +15,7 @@ use crate::share::stream::Stream;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-
-/// How many columns back a variable's undefined state is looked for a place.
-const RESET_SEARCH: usize = 4;
+use std::cell::RefCell;
 
 pub struct Body {
     pub function: Function,
@@ -48,6 +47,9 @@ struct Emitter<'a> {
     arrivals: FxHashMap<Variable, Inst>,
     /// The block that each column opens, if any.
     blocks: Vec<Option<Block>>,
+    /// The slots of `homes` and `arrivals` that stand for values.
+    scalars: Vec<Inst>,
+    paths: RefCell<Paths>,
 }
 
 /// The first member passes zero, and each other one bit.
@@ -100,9 +102,13 @@ pub fn emit(stream: &Stream, family: &Family, plan: &Plan) -> Body {
         homes: vec![None; plan.variables.count()],
         arrivals: FxHashMap::default(),
         blocks: Vec::new(),
+        scalars: Vec::new(),
+        paths: RefCell::default(),
     };
     emitter.make_homes();
-    for (call, member) in emitter.make_code() {
+    let recursions = emitter.make_code();
+    emitter.paths.borrow().cut_false_lives(function, &emitter.scalars);
+    for (call, member) in recursions {
         let mut arguments = emitter.parameters.clone();
         entries[member].0.iter().zip(call.arguments()).for_each(|(&place, argument)| arguments[place] = argument);
         redirect(call, function, &arguments);
@@ -129,14 +135,18 @@ impl Emitter<'_> {
             .chain(variables.parameters.iter().copied().map(Some));
         for (variable, ty) in types.enumerate().filter_map(|(variable, ty)| Some((variable as Variable, ty?))) {
             let root = variables.root(variable);
-            self.homes[root as usize].get_or_insert_with(|| (self.entry.alloca(ty), ty));
+            let mut new_scalar = || {
+                self.scalars.push(self.entry.alloca(ty));
+                self.scalars[self.scalars.len() - 1]
+            };
+            self.homes[root as usize].get_or_insert_with(|| (new_scalar(), ty));
             if self
                 .family
                 .columns
                 .get(variable as usize)
                 .is_some_and(|column| stream[column.nodes[0]].opcode == Opcode::Phi)
             {
-                self.arrivals.entry(root).or_insert_with(|| self.entry.alloca(ty));
+                self.arrivals.entry(root).or_insert_with(new_scalar);
             }
         }
         for (variable, &parameter) in (variables.first_parameter()..variables.first_slot()).zip(&self.parameters) {
@@ -152,6 +162,12 @@ impl Emitter<'_> {
         builder.store(value, *self.home(variable).0);
     }
 
+    fn load(&self, builder: &Builder, (slot, ty): (Inst, Type), readers: Mask) -> Value {
+        let load = builder.load(ty, *slot);
+        self.paths.borrow_mut().loads.insert(load, readers);
+        *load
+    }
+
     /// Whether the body runs for one of `members`, which leave out the first.
     fn is_one_of(&self, builder: &Builder, members: Mask) -> Value {
         let selector = self.selector.expect("members that differ have a selector");
@@ -161,33 +177,38 @@ impl Emitter<'_> {
 
     /// The first arm holds the lowest member, so it is the one that needs no test.
     fn value(&self, builder: &Builder, need: &Need) -> Value {
-        let plain = |origin: Origin| match origin {
+        let plain = |(members, origin): (Mask, Origin)| match origin {
             Origin::Variable(slot) if slot >= self.plan.variables.first_slot() => *self.home(slot).0,
-            Origin::Variable(variable) => *builder.load(self.home(variable).1, *self.home(variable).0),
+            Origin::Variable(variable) => self.load(builder, self.home(variable), members),
             Origin::Constant(source) => self.stream.value(source),
             Origin::Extra(index) => self.parameters[self.parameters.len() - self.plan.extras.len() + index],
             Origin::Recursion => self.family.members[need.arms[0].0.trailing_zeros() as usize].function().into(),
         };
         let choose = |otherwise, &(members, origin): &(Mask, Origin)| {
-            builder.select(self.is_one_of(builder, members), plain(origin), otherwise)
+            builder.select(self.is_one_of(builder, members), plain((members, origin)), otherwise)
         };
-        need.arms[1..].iter().fold(plain(need.arms[0].1), choose)
+        need.arms[1..].iter().fold(plain(need.arms[0]), choose)
     }
 
     fn block(&self, column: usize) -> Block {
         self.blocks[column].expect("a column that is jumped to opens a block")
     }
 
-    fn block_after(&self, block: Block) -> Block {
+    fn block_after(&self, block: Block, members: Mask) -> Block {
         let new = self.body.function.append_block("");
         new.move_after(block);
+        self.paths.borrow_mut().blocks.insert(new, members);
         new
     }
 
     fn dispatch(&self, mut builder: Builder, targets: &Arms<usize>) {
+        let mut rest = members_of_arms(targets);
         for &(members, target) in &targets[1..] {
-            let otherwise = self.block_after(builder.block());
-            builder.branch(self.is_one_of(&builder, members), self.block(target), otherwise);
+            rest &= !members;
+            let (here, there) = (builder.block(), self.block(target));
+            let otherwise = self.block_after(here, rest);
+            builder.branch(self.is_one_of(&builder, members), there, otherwise);
+            self.paths.borrow_mut().edges.extend([((here, there), members), ((here, otherwise), rest)]);
             builder = Builder::at_end(otherwise);
         }
         builder.jump(self.block(targets[0].1));
@@ -208,7 +229,9 @@ impl Emitter<'_> {
         self.blocks =
             (0..columns.len()).map(|at| opens_block(at).then(|| self.body.function.append_block(""))).collect();
         self.entry.jump(self.block(0));
-        let (markers, resets) = (self.markers(), self.resets());
+        let opened = self.blocks.iter().zip(columns).filter_map(|(block, column)| Some(((*block)?, column.members)));
+        self.paths.get_mut().blocks.extend(opened.chain([(self.entry.block(), self.family.everyone())]));
+        let markers = self.markers();
         let (mut needs, mut edges) = (plan.needs[..plan.operand_count].iter().peekable(), plan.edges.iter().peekable());
         let mut recursions = Vec::new();
         let mut builder = Builder::at_end(self.block(0));
@@ -221,13 +244,9 @@ impl Emitter<'_> {
                 let marker = self.body.append(builder.block(), &[marker]);
                 marker.set_operand(marker.operand_count() - 2, self.home(slot).0);
             }
-            for &variable in resets.get(&at).into_iter().flatten() {
-                self.assign(&builder, variable, *self.home(variable).1.poison());
-            }
             if node.opcode == Opcode::Phi {
-                let arrival = *self.arrivals[&plan.variables.root(at as Variable)];
-                self.assign(&builder, at as Variable, *builder.load(node.ty, arrival));
-                builder.store(*node.ty.poison(), arrival);
+                let arrival = self.arrivals[&plan.variables.root(at as Variable)];
+                self.assign(&builder, at as Variable, self.load(&builder, (arrival, node.ty), column.members));
             } else if node.inst.is_some() {
                 let operands = needs
                     .peeking_take_while(|need| need.column == at)
@@ -270,7 +289,7 @@ impl Emitter<'_> {
                 {
                     return self.block(edge.targets[0].1);
                 }
-                let on_edge = Builder::at_end(self.block_after(builder.block()));
+                let on_edge = Builder::at_end(self.block_after(builder.block(), members_of_arms(&edge.targets)));
                 keep_result(&on_edge);
                 self.send_to_phis(&on_edge, edge);
                 let block = on_edge.block();
@@ -317,36 +336,5 @@ impl Emitter<'_> {
             }
         }
         by_column
-    }
-
-    /// The variables that become undefined before each column. Without this, a value that only some members set would
-    /// seem to live around every loop that holds it.
-    fn resets(&self) -> FxHashMap<usize, Vec<Variable>> {
-        let (stream, columns, variables) = (self.stream, &self.family.columns, &self.plan.variables);
-        let is_partial = |at: &usize| {
-            columns[*at].members != self.family.everyone()
-                && self.homes[variables.root(*at as Variable) as usize].is_some()
-        };
-        let mut classes: IndexMap<Variable, Vec<usize>> = IndexMap::new();
-        (0..columns.len())
-            .filter(is_partial)
-            .for_each(|at| classes.entry(variables.root(at as Variable)).or_default().push(at));
-        let is_place = |at: &usize| {
-            columns[*at].members == self.family.everyone() && stream[columns[*at].nodes[0]].opcode != Opcode::LandingPad
-        };
-        let places = (0..columns.len()).filter(is_place).collect_vec();
-        let mut resets: FxHashMap<usize, Vec<Variable>> = FxHashMap::default();
-        for (root, class) in classes.into_iter().filter(|(root, _)| *root < variables.first_parameter()) {
-            // A value is dead wherever its definition is still to come. A phi's definition is at its block's label.
-            let is_before = |place: &&usize| {
-                let mut definitions = class.iter().flat_map(|&at| columns[at].entries());
-                definitions.all(|(member, pos)| stream.dominates(columns[**place].nodes[member], pos))
-            };
-            let earlier = places[..places.partition_point(|&place| place < class[0])].iter().rev();
-            if let Some(&place) = earlier.take(RESET_SEARCH * 16).find(is_before) {
-                resets.entry(place).or_default().push(root);
-            }
-        }
-        resets
     }
 }

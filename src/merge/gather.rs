@@ -6,16 +6,18 @@ use super::member::Member;
 use super::neighbours::likely_pairs;
 use super::plan::Plan;
 use super::price::Pricer;
-use crate::share::cost::{Prices, Term, knob};
+use crate::share::cost::{Prices, Term};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// How many times over the alignments of one round may cover the members.
 const EFFORT: usize = 400;
+/// The share of its bytes that a member must save to join.
+const LEAST_SHARE: f32 = 0.1;
 
-pub struct Gathered<'a> {
-    pub family: Family<'a>,
-    pub saving: f32,
+struct Gathered<'a> {
+    family: Family<'a>,
+    saving: f32,
 }
 
 struct Gatherer<'a> {
@@ -27,7 +29,7 @@ struct Gatherer<'a> {
     effort: usize,
 }
 
-pub fn gather<'a>(prices: &'a Prices<'a>, members: &'a [Member<'a>], cost: bool) -> Vec<Gathered<'a>> {
+pub fn gather<'a>(prices: &'a Prices<'a>, members: &'a [Member<'a>], cost: bool) -> Vec<Family<'a>> {
     let effort = EFFORT * members.iter().map(|member| member.nodes.len()).sum::<usize>();
     let mut gatherer =
         Gatherer { prices, members, cost, families: Vec::new(), family_of: vec![None; members.len()], effort };
@@ -47,8 +49,7 @@ pub fn gather<'a>(prices: &'a Prices<'a>, members: &'a [Member<'a>], cost: bool)
             None => gatherer.families.push(grown),
         }
     }
-    gatherer.families.retain(|gathered| gathered.saving > 0.0);
-    gatherer.families
+    gatherer.families.into_iter().filter(|gathered| gathered.saving > 0.0).map(|gathered| gathered.family).collect()
 }
 
 impl<'a> Gatherer<'a> {
@@ -92,12 +93,11 @@ impl<'a> Gatherer<'a> {
         // The body's own overhead is paid once, so a pair of one shape may start a family that pays only later.
         let overhead = self.prices.model[Term::Function];
         let credit = if family.members.len() == 1 && matched == grown.columns.len() {
-            overhead * knob!("credit", 1.0) + (1.0 - member.weight) * member.bytes
+            overhead + (1.0 - member.weight) * member.bytes
         } else {
             0.0
         };
         let share = (new_saving - saving + credit) / (member.bytes + overhead);
-        (share > knob!("share", 0.1))
-            .then_some(((1000.0 * share) as i32, Gathered { family: grown, saving: new_saving }))
+        (share > LEAST_SHARE).then_some(((1000.0 * share) as i32, Gathered { family: grown, saving: new_saving }))
     }
 }

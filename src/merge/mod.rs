@@ -13,6 +13,7 @@ mod fold;
 mod forward;
 mod gather;
 mod identity;
+mod liveness;
 mod member;
 mod neighbours;
 mod plan;
@@ -21,8 +22,8 @@ mod variables;
 
 use crate::llvm::{Function, Remarks, Value};
 use crate::pass::{PassInfo, working_on};
-use crate::share::cost::{Prices, Term};
-use crate::share::session::{Session, Settings, size_pass};
+use crate::share::cost::{Estimate, Prices, Term};
+use crate::share::session::{Session, Settings, saving_clause, size_pass};
 use crate::share::stream::Stream;
 use anyhow::Result;
 use itertools::Itertools;
@@ -68,6 +69,15 @@ fn awaits(stream: &Stream, plan: &Plan, merging: &FxHashSet<Value>) -> bool {
     lifted.chain(selected).any(|source| merging.contains(&stream.value(source)))
 }
 
+fn report(remarks: Remarks, body: Function, members: &[(Function, bool)], estimate: Option<Estimate>) {
+    for (function, _) in members {
+        remarks.applied("Merged", function.entry().first_non_phi(), || {
+            let (name, count, saving) = (function.name(), members.len(), saving_clause(estimate));
+            format!("{name} is one of {count} functions that share {}{saving}", body.name())
+        });
+    }
+}
+
 /// Returns the functions that it changed or put off.
 fn merge_families(
     session: &mut Session,
@@ -83,40 +93,39 @@ fn merge_families(
     let members = members.filter(|member| !cost || member.bytes > 2.0 * model[Term::Call]).collect_vec();
     let families = gather::gather(&prices, &members, cost);
     let merging: FxHashSet<Value> =
-        families.iter().flat_map(|gathered| &gathered.family.members).map(|member| member.function().into()).collect();
+        families.iter().flat_map(|family| &family.members).map(|member| member.function().into()).collect();
 
     let mut changed = FxHashSet::default();
     let mut built = Vec::new();
-    for gather::Gathered { family, saving } in &families {
+    let mut estimates = Vec::new();
+    for family in &families {
         let pricer = Pricer { prices: &prices, family, cost };
         let mut plan = Plan::new(&prices, family);
         pricer.lift_constants(&mut plan);
-        let functions = family.members.iter().map(|member| member.function()).collect_vec();
+        let functions = family.members.iter().map(|member| member.function());
         if may_wait && awaits(&stream, &plan, &merging) {
             changed.extend(functions);
-        } else if session.begin_rewrite() {
-            working_on(functions[0]);
-            let body = emit::emit(&stream, family, &plan);
-            log::debug!(
-                "{} saves {saving:.0} bytes: {}",
-                body.function.name(),
-                functions.iter().map(|function| function.name()).join(" ")
-            );
-            for function in &functions {
-                remarks.applied("Merged", function.entry().first_non_phi(), || {
-                    let saving = if cost { format!(", saving about {saving:.0} bytes in all") } else { String::new() };
-                    format!(
-                        "{} is one of {} functions that share {}{saving}",
-                        function.name(),
-                        functions.len(),
-                        body.function.name()
-                    )
-                });
-            }
-            let redirects = (0..functions.len()).map(|member| pricer.redirects_callers(&plan, member));
-            built.push((body, functions.iter().copied().zip(redirects).collect_vec()));
+            continue;
         }
+        working_on(family.members[0].function());
+        let body = emit::emit(&stream, family, &plan);
+        session.tidy(body.function, "mem2reg,simplifycfg,instsimplify,simplifycfg")?;
+        estimates.push(if cost { pricer.estimate_as_built(&plan, body.function) } else { Estimate::default() });
+        let redirects = (0..family.members.len()).map(|member| pricer.redirects_callers(&plan, member));
+        built.push((body, functions.zip(redirects).collect_vec()));
     }
+    let mut verdicts = session.admit(&estimates).into_iter().zip(estimates);
+    built.retain(|(body, members)| {
+        let (is_admitted, estimate) = verdicts.next().expect("each body has a verdict");
+        if is_admitted {
+            report(remarks, body.function, members, cost.then_some(estimate));
+        } else {
+            session.forget(body.function);
+            body.function.clear_body();
+            body.function.erase();
+        }
+        is_admitted
+    });
 
     // The stream is stale from here on.
     built.iter().flat_map(|(_, members)| members).for_each(|(function, _)| function.clear_body());
@@ -142,7 +151,6 @@ fn merge_families(
                 session.leave_alone(function);
             }
         }
-        session.tidy(body.function, "mem2reg,simplifycfg,instsimplify,simplifycfg")?;
         session.adopt(body.function);
         changed.insert(body.function);
     }

@@ -4,7 +4,6 @@
 //! sketches agree in about the share that the functions do. Sorting by parts of the sketch brings alike ones together.
 
 use super::member::Member;
-use crate::share::cost::knob;
 use crate::share::stream::Stream;
 use crate::similarity::tokens::mix;
 use indexmap::IndexSet;
@@ -16,6 +15,9 @@ const HASHES: usize = 16;
 const BAND: usize = 2;
 /// How far apart two functions may lie in one sorted order.
 const WINDOW: usize = 4;
+/// How many hashes of two sketches must agree, and how many partners a function gets.
+const LEAST_LIKENESS: usize = 5;
+const PARTNERS: usize = 6;
 
 struct Sketch {
     kind: usize,
@@ -58,7 +60,7 @@ pub fn likely_pairs(stream: &Stream, members: &[Member]) -> Vec<(usize, usize)> 
             + if x.shape == y.shape { HASHES / 2 } else { 0 };
         score * 16 * sizes[0].min(sizes[1]) / sizes[0].max(sizes[1])
     };
-    let least = knob!("like", 8.0) as usize * 16;
+    let least = LEAST_LIKENESS * 16;
 
     let mut near: Vec<Vec<(Reverse<usize>, usize, usize)>> = vec![Vec::new(); members.len()];
     let mut order: Vec<usize> = (0..members.len()).collect();
@@ -85,7 +87,7 @@ pub fn likely_pairs(stream: &Stream, members: &[Member]) -> Vec<(usize, usize)> 
         near.into_iter()
             .sorted_unstable()
             .dedup()
-            .take(knob!("near", 4.0) as usize)
+            .take(PARTNERS)
             .map(move |(_, _, b): (_, _, usize)| (a.min(b), a.max(b)))
     };
     near.into_iter().enumerate().flat_map(best).sorted_unstable().dedup().collect()

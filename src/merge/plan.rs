@@ -11,6 +11,10 @@ use smallvec::SmallVec;
 /// What differs by member: one arm for each distinct thing, with the members that have it.
 pub type Arms<T> = SmallVec<[(Mask, T); 1]>;
 
+pub fn members_of_arms<T>(arms: &Arms<T>) -> Mask {
+    arms.iter().fold(0, |all, (members, _)| all | members)
+}
+
 fn add_arm<T: PartialEq>(arms: &mut Arms<T>, member: usize, thing: T) {
     match arms.iter_mut().find(|(_, known)| *known == thing) {
         Some((mask, _)) => *mask |= 1 << member,
@@ -173,6 +177,10 @@ impl<'a> Plan<'a> {
         }
         let edges = edges.into_iter().map(|(edge, _)| edge).collect();
         Self { variables, needs, operand_count: operands.len(), edges, onward, extras: Vec::new() }
+    }
+
+    pub fn parameter_count(&self) -> usize {
+        self.variables.parameters.len() + self.extras.len() + usize::from(self.needs_selector())
     }
 
     /// Whether the body must know which member it runs for.

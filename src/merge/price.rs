@@ -1,13 +1,14 @@
 //! The bytes that a family saves, and the choices that depend on them: which constants become parameters, and which
 //! members keep a thunk for their callers.
 
-use super::family::{Family, Mask, members_of};
+use super::family::{Family, members_of};
 use super::member::Member;
-use super::plan::{Arms, Extra, Origin, Plan};
+use super::plan::{Arms, Extra, Origin, Plan, members_of_arms};
 use super::variables::Variable;
-use crate::share::cost::{Frame, Prices, Term, knob};
+use crate::llvm::Function;
+use crate::share::cost::{Estimate, Frame, Prices, Term};
 use crate::share::legality::is_passable;
-use crate::share::stream::Source;
+use crate::share::stream::{Source, Stream};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -16,6 +17,18 @@ const MAX_EXTRAS: usize = 16;
 
 /// A member's stack slots may grow to twice their size, and this much more.
 const SPARE_STACK_BYTES: u64 = 256;
+/// A guard in bare tests, the chance that a parameter takes a saved register, and a repeated choice in first ones.
+const GUARD: f32 = 1.3;
+const HOLDING: f32 = 0.7;
+const REPEATED_CHOICE: f32 = 0.7;
+/// How many times over a test counts in an inner loop that wants speed.
+const LOOP_TOLL: f32 = 4.0;
+/// A member is priced as coarsely as this many calls of a helper.
+const MEMBER_MARGINS: f32 = 3.0;
+/// The error of a price: as a share of the bytes that the body adds, and in square bytes for each member and byte.
+const ADDED_ERROR: f32 = 0.15;
+const MEMBER_VARIANCE: f32 = 100.0;
+const BYTE_VARIANCE: f32 = 2.0;
 
 pub struct Pricer<'a> {
     pub prices: &'a Prices<'a>,
@@ -26,7 +39,7 @@ pub struct Pricer<'a> {
 impl Pricer<'_> {
     fn guard_bytes(&self) -> f32 {
         let model = self.prices.model;
-        (model[Term::Compare] + model[Term::Immediate] + model[Term::Branch]) * knob!("guard", 1.3)
+        (model[Term::Compare] + model[Term::Immediate] + model[Term::Branch]) * GUARD
     }
 
     fn constant_bytes(&self, origin: Origin) -> f32 {
@@ -38,8 +51,7 @@ impl Pricer<'_> {
 
     fn select_bytes(&self, arms: &Arms<Origin>) -> f32 {
         let model = self.prices.model;
-        let each = (model[Term::Compare] + model[Term::Immediate] + model[Term::Select] + model[Term::Move])
-            * knob!("select", 1.0);
+        let each = model[Term::Compare] + model[Term::Immediate] + model[Term::Select] + model[Term::Move];
         let constants: f32 = arms.iter().skip(1).map(|(_, origin)| self.constant_bytes(*origin)).sum();
         (arms.len() - 1) as f32 * each + constants
     }
@@ -53,7 +65,7 @@ impl Pricer<'_> {
     fn holding_bytes(&self, number: usize) -> f32 {
         let model = self.prices.model;
         let has_calls = self.family.members.iter().any(|member| member.frame.is_needed);
-        let kept = if has_calls { model[Term::Kept] + model[Term::Saved] * knob!("hold", 0.7) } else { 0.0 };
+        let kept = if has_calls { model[Term::Kept] + model[Term::Saved] * HOLDING } else { 0.0 };
         kept + if number >= model.argument_registers { model[Term::Load] + model[Term::SlotAccess] } else { 0.0 }
     }
 
@@ -67,7 +79,7 @@ impl Pricer<'_> {
             }
         }
         let worth = |arms: &Arms<Origin>, needs: &Vec<usize>| {
-            self.select_bytes(arms) * (1.0 + (needs.len() - 1) as f32 * knob!("reuse", 0.7))
+            self.select_bytes(arms) * (1.0 + (needs.len() - 1) as f32 * REPEATED_CHOICE)
         };
         choices.sort_by(|a, x, b, y| worth(b, y).total_cmp(&worth(a, x)));
         let only_constants_differ = choices.values().map(Vec::len).sum::<usize>()
@@ -108,7 +120,7 @@ impl Pricer<'_> {
                 plan.extras.len() - 1
             });
             plan.extras[index].constants.iter_mut().zip(constants).for_each(|(held, new)| *held = held.or(new));
-            let all: Mask = arms.iter().fold(0, |all, (mask, _)| all | mask);
+            let all = members_of_arms(arms);
             needs.iter().for_each(|&need| plan.needs[need].arms = [(all, Origin::Extra(index))].into());
         }
     }
@@ -147,7 +159,7 @@ impl Pricer<'_> {
 
     /// Arguments on the stack keep a caller's frame, so recursion that ran in constant space might not.
     fn loses_tail_calls(&self, plan: &Plan) -> bool {
-        let count = plan.variables.parameters.len() + plan.extras.len() + usize::from(plan.needs_selector());
+        let count = plan.parameter_count();
         let is_at_risk = |member: &&Member| {
             count > member.info.arguments.len().max(self.prices.model.argument_registers)
                 && member.nodes.iter().any(|&pos| self.prices.stream[pos].is_tail_call)
@@ -172,22 +184,37 @@ impl Pricer<'_> {
     }
 
     pub fn saving(&self, plan: &Plan) -> f32 {
+        let model = self.prices.model;
+        let overflows = !model.has_stack_abi && plan.parameter_count() > model.argument_registers;
+        if overflows || self.loses_tail_calls(plan) || self.inflates_frame(plan) {
+            return f32::MIN;
+        }
+        self.saving_with(plan, self.body_bytes(plan), |member| Frame { spills: 0.0, ..member.frame })
+    }
+
+    /// The saving once the body is built, which shows the phis and spills that a plan does not.
+    pub fn estimate_as_built(&self, plan: &Plan, body: Function) -> Estimate {
+        let stream = Stream::of(&[body]);
+        let (prices, info) = (Prices::new(&stream, self.prices.model), &stream.functions[0]);
+        let bytes = prices.bytes(info.nodes.clone()) + prices.frame(info).bytes(prices.model);
+        let saving = self.saving_with(plan, bytes, |member| member.frame).min(self.saving(plan));
+        // The code that tells the members apart is the hardest to price.
+        let longest = self.family.members.iter().map(|member| member.bytes).fold(0.0, f32::max);
+        let added = (prices.bytes(info.nodes.clone()) - longest).max(0.0);
+        let repeated = (self.family.members.iter().map(|member| member.bytes).sum::<f32>() - longest - added).max(0.0);
+        let variance = (ADDED_ERROR * added).powi(2) + MEMBER_VARIANCE * self.family.members.len() as f32;
+        Estimate { saving, variance: variance + BYTE_VARIANCE * bytes + prices.model.novelty_variance(repeated) }
+    }
+
+    fn body_bytes(&self, plan: &Plan) -> f32 {
         let (prices, model, members) = (self.prices, self.prices.model, &self.family.members);
         let stream = prices.stream;
-        let has_selector = plan.needs_selector();
-        let added = plan.extras.len() + usize::from(has_selector);
-        if !model.has_stack_abi && plan.variables.parameters.len() + added > model.argument_registers {
-            return f32::MIN;
-        }
-        if self.loses_tail_calls(plan) || self.inflates_frame(plan) {
-            return f32::MIN;
-        }
         // Code that wants speed pays for each test that an inner loop gains.
         let toll = |column: usize| {
             let is_slowed =
-                |(member, pos)| members[member as usize].wants_speed && stream.block_of(pos).facts.in_innermost_loop;
+                |(member, pos)| members[member as usize].wants_speed && stream.block_of(pos).nesting.is_innermost;
             if self.family.columns[column].entries().any(|(member, pos)| is_slowed((member as u32, pos))) {
-                knob!("toll", 4.0)
+                LOOP_TOLL
             } else {
                 1.0
             }
@@ -216,13 +243,16 @@ impl Pricer<'_> {
         }
         let frame_bytes = |member: &Member| Frame { spills: 0.0, ..member.frame }.bytes(model);
         body += members.iter().map(|member| frame_bytes(member)).fold(0.0, f32::max);
-        body += (0..added).map(|extra| self.holding_bytes(plan.variables.parameters.len() + extra)).sum::<f32>();
+        body + (plan.variables.parameters.len()..plan.parameter_count()).map(|at| self.holding_bytes(at)).sum::<f32>()
+    }
 
+    fn saving_with(&self, plan: &Plan, body: f32, frame: impl Fn(&Member) -> Frame) -> f32 {
+        let (model, members, has_selector) = (self.prices.model, &self.family.members, plan.needs_selector());
         let (mut before, mut entries) = (0.0, 0.0);
         for (index, member) in members.iter().enumerate() {
             let (call, thunk) = self.call_and_thunk_bytes(plan, has_selector, index);
-            before += member.weight * (member.bytes + frame_bytes(member));
-            entries += knob!("mmargin", 3.0) * model.margin
+            before += member.weight * (member.bytes + frame(member).bytes(model));
+            entries += MEMBER_MARGINS * model.margin
                 + if member.needs_thunk { member.weight * thunk } else { thunk.min(member.call_sites as f32 * call) };
         }
         // Part of what the members have in common, the back end would have outlined itself.

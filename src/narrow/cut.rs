@@ -3,7 +3,7 @@
 //! Flow is pushed toward the sink in waves, each of linear cost. The number of waves is capped, which library
 //! solvers do not offer; a choice cut short still pays no forbidden charge, and is merely not the best.
 
-use super::graph::bucket;
+use crate::graph::Groups;
 use smallvec::SmallVec;
 
 pub type Variable = usize;
@@ -77,8 +77,7 @@ pub fn cheapest(count: usize, charges: &[Charge]) -> Vec<bool> {
         network.connect(from, to, charge.amount);
     }
     let Network { heads, mut room, mut excess } = network;
-    let (starts, arcs) = bucket(excess.len(), (0..heads.len()).map(|arc| heads[arc ^ 1]));
-    let leaving = |vertex: Variable| &arcs[starts[vertex]..starts[vertex + 1]];
+    let arcs = Groups::new(excess.len(), (0..heads.len()).map(|arc| (heads[arc ^ 1], arc)));
 
     let (mut distance, mut nearest_first) = (vec![UNREACHED; excess.len()], Vec::new());
     for wave in 0..=MOST_WAVES {
@@ -87,7 +86,7 @@ pub fn cheapest(count: usize, charges: &[Charge]) -> Vec<bool> {
         nearest_first.splice(.., [WIDE]);
         let mut next = 0;
         while let Some(&vertex) = nearest_first.get(next) {
-            for &arc in leaving(vertex) {
+            for &arc in arcs.get(vertex) {
                 if room[arc ^ 1] > 0 && distance[heads[arc]] == UNREACHED {
                     distance[heads[arc]] = distance[vertex] + 1;
                     nearest_first.push(heads[arc]);
@@ -99,7 +98,7 @@ pub fn cheapest(count: usize, charges: &[Charge]) -> Vec<bool> {
             break;
         }
         for &vertex in nearest_first[1..].iter().rev() {
-            for &arc in leaving(vertex).iter().filter(|&&arc| distance[heads[arc]] < distance[vertex]) {
+            for &arc in arcs.get(vertex).iter().filter(|&&arc| distance[heads[arc]] < distance[vertex]) {
                 let moved = excess[vertex].min(room[arc]);
                 (room[arc], room[arc ^ 1]) = (room[arc] - moved, room[arc ^ 1] + moved);
                 excess[vertex] -= moved;

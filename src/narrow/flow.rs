@@ -1,8 +1,8 @@
 //! The reachable blocks, with their dominators and loops.
 
-use super::graph::bucket;
+use crate::graph::{Groups, Layout};
 use crate::llvm::facts::{self, Analyses};
-use crate::llvm::{Block, Opcode};
+use crate::llvm::{Block, Function, Opcode};
 use rustc_hash::FxHashMap;
 
 /// Blocks are in preorder of the dominator tree, and only an edge that closes a cycle leads backwards.
@@ -40,6 +40,23 @@ const MOST_LOOPS: usize = 1024;
 /// How far up the dominator tree a cast looks for a place outside a loop.
 const SITE_SEARCH: usize = 16;
 
+/// LLVM's loop analysis takes memory for each block times its depth.
+pub const DEEPEST_NEST: u32 = 256;
+
+pub fn nests_too_deep(function: Function) -> bool {
+    if function.blocks().nth(DEEPEST_NEST as usize).is_none() {
+        return false;
+    }
+    let numbers: FxHashMap<Block, u32> = function.blocks().zip(0..).collect();
+    let leaving = |(from, block): (usize, Block)| block.successors().map(move |to| (from, to));
+    let edges: Vec<_> =
+        function.blocks().enumerate().flat_map(leaving).map(|(from, to)| (from, numbers[&to])).collect();
+    let successors = Groups::new(numbers.len(), edges.iter().copied());
+    let mut layout = Layout::new(numbers.len(), &successors);
+    layout.place_from(0);
+    layout.nesting().iter().any(|nesting| nesting.depth > DEEPEST_NEST)
+}
+
 /// The reachable blocks in postorder, and the number of edges into each.
 fn postorder(entry: Block) -> (Vec<Block>, FxHashMap<Block, u32>) {
     let (mut order, mut edges) = (Vec::new(), FxHashMap::default());
@@ -67,14 +84,14 @@ impl Flow {
         let entry = order.len() - 1;
         let parent = |&block| analyses.immediate_dominator(block).map_or(entry, |dominator| ids[&dominator]);
         let parents: Vec<_> = order[..entry].iter().map(parent).collect();
-        let (starts, children) = bucket(order.len(), parents.iter().copied());
+        let children = Groups::new(order.len(), parents.iter().copied().zip(0..));
 
         let (mut blocks, mut loops) = (Vec::<BlockInfo>::with_capacity(order.len()), Vec::<Loop>::new());
         let mut pending = vec![(entry, 0)];
         while let Some((at, dominator)) = pending.pop() {
             let (handle, id) = (order[at], blocks.len());
             ids.insert(handle, id);
-            pending.extend(children[starts[at]..starts[at + 1]].iter().map(|&child| (child, id)));
+            pending.extend(children.get(at).iter().map(|&child| (child, id)));
             let place = |around: Option<facts::Loop>| {
                 around
                     .map(|around| &blocks[ids[&around.header()]])

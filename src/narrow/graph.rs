@@ -2,6 +2,7 @@
 
 use super::flow::{BlockId, Flow};
 use super::op::Op;
+use crate::graph::Groups;
 use crate::llvm::{Flags, Inst, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
@@ -39,8 +40,7 @@ pub struct Graph {
     ids: FxHashMap<Value, NodeId>,
     /// The first node of each block, and then the first that is no instruction.
     block_starts: Vec<NodeId>,
-    by_value: Vec<UseId>,
-    by_value_starts: Vec<usize>,
+    by_value: Groups<UseId>,
 }
 
 impl Node {
@@ -115,8 +115,8 @@ impl Graph {
                 nodes.len() - 1
             });
         }
-        let (by_value_starts, by_value) = bucket(nodes.len(), uses.iter().map(|operand| operand.value));
-        Self { flow, nodes, uses, ids, block_starts, by_value, by_value_starts }
+        let by_value = Groups::new(nodes.len(), uses.iter().map(|operand| operand.value).zip(0..));
+        Self { flow, nodes, uses, ids, block_starts, by_value }
     }
 
     pub fn id(&self, value: Value) -> Option<NodeId> {
@@ -132,7 +132,7 @@ impl Graph {
     }
 
     pub fn uses_of(&self, node: NodeId) -> &[UseId] {
-        &self.by_value[self.by_value_starts[node]..self.by_value_starts[node + 1]]
+        self.by_value.get(node)
     }
 
     pub fn users(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
@@ -182,17 +182,4 @@ impl Graph {
             }
         }
     }
-}
-
-/// Groups the positions of `keys` by key, in order. The first list says where each group starts in the second.
-pub fn bucket(key_count: usize, keys: impl Iterator<Item = usize> + Clone) -> (Vec<usize>, Vec<usize>) {
-    let mut starts = vec![0; key_count + 2];
-    keys.clone().for_each(|key| starts[key + 2] += 1);
-    (2..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-    let mut positions = vec![0; starts[key_count + 1]];
-    for (position, key) in keys.enumerate() {
-        positions[starts[key + 1]] = position;
-        starts[key + 1] += 1;
-    }
-    (starts, positions)
 }

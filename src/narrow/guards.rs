@@ -1,8 +1,9 @@
 //! The conditions that are known to hold where a value is read: from branches, assumptions and selects.
 
 use super::flow::BlockId;
-use super::graph::{Graph, NodeId, UseId, bucket};
+use super::graph::{Graph, NodeId, UseId};
 use super::op::Op;
+use crate::graph::Groups;
 use crate::llvm::{Opcode, Predicate};
 use smallvec::{SmallVec, smallvec};
 
@@ -84,7 +85,7 @@ impl Guards {
     pub fn find(graph: &Graph) -> Self {
         let blocks = &graph.flow.blocks;
         let mut guards = Self { all: Vec::new(), innermost: vec![None; graph.uses.len()] };
-        let (starts, read_in_block) = bucket(blocks.len(), graph.uses.iter().map(|operand| operand.block));
+        let read_in_block = Groups::new(blocks.len(), graph.uses.iter().map(|operand| operand.block).zip(0..));
         let mut current = vec![None; graph.nodes.len()];
         // The guards in force, each with the block at which it stops holding.
         let mut open: Vec<(BlockId, u32)> = Vec::new();
@@ -118,7 +119,7 @@ impl Guards {
                     }
                 }
             }
-            for &at in &read_in_block[starts[block]..starts[block + 1]] {
+            for &at in read_in_block.get(block) {
                 let (value, user) = (graph.uses[at].value, &graph.nodes[graph.uses[at].user]);
                 if user.op == Op::Phi && graph.nodes[value].op != Op::Constant {
                     guards.innermost[at] = current[value];

@@ -66,6 +66,11 @@ fn run(function: Function, host: Host, settings: Settings) -> Change {
     let (costs, remarks) = (Costs::new(analyses), Remarks::new(c"whittle-narrow", function.module()));
     let vectorizes = settings.vectorize && costs.vector_bits > 0 && !costs.is_for_size;
     let mut change = Change::Nothing;
+    if flow::nests_too_deep(function) {
+        let message = || format!("its loops nest more than {} deep", flow::DEEPEST_NEST);
+        remarks.missed("TooDeep", function.entry().terminator(), message);
+        return change;
+    }
     if !settings.neutral && !scope::is_promising(analyses, &costs, vectorizes) {
         return change;
     }

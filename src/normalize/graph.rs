@@ -1,6 +1,7 @@
 //! A function as plain data.
 
 pub use super::motion::Motion;
+use crate::graph::Groups;
 use crate::llvm::{Inst, Opcode, Value};
 use std::ops::{Index, IndexMut, Range};
 
@@ -173,31 +174,5 @@ impl Index<Id> for Graph {
     #[inline]
     fn index(&self, id: Id) -> &Node {
         &self.nodes[id]
-    }
-}
-
-/// A list for each of the keys `0..count`, in one allocation.
-#[derive(Default)]
-pub(super) struct Groups<T> {
-    bounds: Vec<u32>,
-    members: Vec<T>,
-}
-
-impl<T: Copy + Default> Groups<T> {
-    /// Each list keeps the order of `entries`.
-    pub fn new(count: usize, entries: impl Iterator<Item = (usize, T)> + Clone) -> Self {
-        let mut bounds = vec![0; count + 2];
-        entries.clone().for_each(|(key, _)| bounds[key + 2] += 1);
-        (1..bounds.len()).for_each(|at| bounds[at] += bounds[at - 1]);
-        let mut members = vec![T::default(); bounds[count + 1] as usize];
-        entries.for_each(|(key, member)| {
-            members[bounds[key + 1] as usize] = member;
-            bounds[key + 1] += 1;
-        });
-        Self { bounds, members }
-    }
-
-    pub fn get(&self, key: usize) -> &[T] {
-        &self.members[self.bounds[key] as usize..self.bounds[key + 1] as usize]
     }
 }

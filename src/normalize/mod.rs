@@ -18,7 +18,6 @@
 pub mod digest;
 pub mod graph;
 mod identity;
-mod layout;
 mod motion;
 mod names;
 mod rank;

@@ -1,9 +1,9 @@
 //! Reads a function into a graph.
 
 use super::digest::{self, mix, unordered};
-use super::graph::{Graph, Groups, Id, Kind, Motion, Node, Operand, Source, Symmetry, Table};
-use super::layout::Layout;
+use super::graph::{Graph, Id, Kind, Motion, Node, Operand, Source, Symmetry, Table};
 use super::motion::Rules;
+use crate::graph::{Groups, Layout};
 use crate::llvm::{Block, Function, Inst, Opcode, Predicate, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;

@@ -7,7 +7,7 @@ use super::borders::{Proposal, propose};
 use super::interface::{Interface, Regions};
 use super::price::Price;
 use crate::llvm::Remarks;
-use crate::share::cost::{Frame, Prices, Term, knob};
+use crate::share::cost::{Estimate, Frame, Prices, Term};
 use crate::share::properties::wants_speed;
 use crate::share::session::Session;
 use crate::share::stream::{Pos, Source};
@@ -23,10 +23,17 @@ use std::ops::Range;
 const MIN_INSTRUCTIONS: u32 = 2;
 /// How many times over the candidates of one round may cover the stream.
 const EFFORT: usize = 300;
+/// The share of its constant arguments that a group may still shed by splitting.
+const HOPE: f32 = 0.3;
+/// By how many bytes a proposal may be off, and how far below zero a price ends the trying.
+const SLACK: f32 = 10.0;
+const HOPELESS: f32 = 30.0;
+/// The share of a helper's bytes, and of a member's loss, that a split is charged before it is priced.
+const SPLIT_TOLL: f32 = 0.3;
 
 pub struct Choice {
     pub interface: Interface,
-    pub saving: f32,
+    pub estimate: Estimate,
 }
 
 struct Candidate {
@@ -107,12 +114,8 @@ impl Chooser<'_> {
         };
         let key = || regions.ranges().fold(regions.len().into(), |hash, range| mix(hash, range.start.into()));
         if bound > 0.0 && self.seen.insert(key()) {
-            self.enqueue(Self::rank(bound, &regions), Candidate { regions, plan: None });
+            self.enqueue(bound, Candidate { regions, plan: None });
         }
-    }
-
-    fn rank(gain: f32, regions: &Regions) -> f32 {
-        gain / (regions.anchors.len() as f32).powf(knob!("rank", 0.0))
     }
 
     /// What ranks a candidate when costs do not: long regions first.
@@ -167,24 +170,23 @@ impl Chooser<'_> {
         let mut best: Option<Choice> = None;
         let proposals = propose(self.prices, self.tokens, &regions, self.cost);
         for Proposal { offsets, gain, constants } in proposals {
-            let hope = if regions.anchors.len() > 2 && best.is_none() { knob!("hope", 0.3) * constants } else { 0.0 };
-            if gain + hope + knob!("slack", 10.0) < best.as_ref().map_or(0.0, |best| best.saving.max(0.0)) {
+            let hope = if regions.anchors.len() > 2 && best.is_none() { HOPE * constants } else { 0.0 };
+            if gain + hope + SLACK < best.as_ref().map_or(0.0, |best| best.estimate.saving.max(0.0)) {
                 break;
             }
             match self.plan(Regions { anchors: regions.anchors.clone(), offsets }, &regions, best.is_none()) {
-                Ok(choice) if best.as_ref().is_none_or(|best| choice.saving > best.saving) => best = Some(choice),
+                Ok(choice) if best.as_ref().is_none_or(|best| choice.estimate.saving > best.estimate.saving) => {
+                    best = Some(choice)
+                }
                 Ok(_) => {}
                 Err(reason) => refusal = refusal.or(Some(reason)),
             }
-            if best.as_ref().is_some_and(|best| !self.cost || best.saving < -knob!("giveup", 30.0)) {
+            if best.as_ref().is_some_and(|best| !self.cost || best.estimate.saving < -HOPELESS) {
                 break;
             }
         }
-        match (best.filter(|best| best.saving > 0.0), refusal) {
-            (Some(best), _) => self.enqueue(
-                Self::rank(best.saving, &best.interface.regions),
-                Candidate { regions, plan: Some(Box::new(best)) },
-            ),
+        match (best.filter(|best| best.estimate.saving > 0.0), refusal) {
+            (Some(best), _) => self.enqueue(best.estimate.saving, Candidate { regions, plan: Some(Box::new(best)) }),
             (None, Some(reason)) => self.explain(&regions, reason),
             (None, None) => {}
         }
@@ -222,8 +224,8 @@ impl Chooser<'_> {
     fn slows_loop(&self, range: &Range<Pos>) -> bool {
         let stream = self.prices.stream;
         let block = stream.block_of(range.start);
-        let holds_loop = stream[range.start].is_label() && block.facts.is_loop_header && block.entries.last < range.end;
-        self.guards_loops[block.function as usize] && block.facts.in_innermost_loop && !holds_loop
+        let holds_loop = stream[range.start].is_label() && block.nesting.is_header && block.entries.last < range.end;
+        self.guards_loops[block.function as usize] && block.nesting.is_innermost && !holds_loop
     }
 
     fn plan(&mut self, mut regions: Regions, whole: &Regions, may_split: bool) -> Result<Choice, &'static str> {
@@ -241,7 +243,8 @@ impl Chooser<'_> {
             }
             if !self.cost {
                 let is_long = stream.instructions_in(interface.regions.range(0)) >= MIN_INSTRUCTIONS;
-                return Ok(Choice { saving: if is_long { Self::size(&interface.regions) } else { 0.0 }, interface });
+                let saving = if is_long { Self::size(&interface.regions) } else { 0.0 };
+                return Ok(Choice { estimate: Estimate { saving, variance: 0.0 }, interface });
             }
             if !prices.model.has_stack_abi && !interface.fits_registers(prices.model) {
                 return Err("the helper's arguments or results exceed the registers");
@@ -255,7 +258,8 @@ impl Chooser<'_> {
             }
             let saving = price.savings.iter().filter(|saving| **saving > 0.0).sum::<f32>() - price.helper;
             if saving <= 0.0 || price.savings.iter().all(|saving| *saving > 0.0) {
-                return Ok(Choice { interface, saving });
+                let variance = interface.variance(prices, &self.frames);
+                return Ok(Choice { interface, estimate: Estimate { saving, variance } });
             }
             regions = interface.regions;
             let mut savings = price.savings.iter();
@@ -273,12 +277,12 @@ impl Chooser<'_> {
                 let constant = source.filter(|source| source.is_constant());
                 let spared = constant.map_or(0.0, |constant| self.prices.passing_bytes(constant, 0));
                 let class = classes.entry(constant).or_default();
-                class.0 += spared + price.savings[member].min(0.0) * knob!("negsplit", 0.3);
+                class.0 += spared + price.savings[member].min(0.0) * SPLIT_TOLL;
                 class.1.push(anchors[member]);
             }
             let worth = |class: &(f32, Vec<Pos>)| {
                 if class.1.len() > 1 && class.1.len() < anchors.len() {
-                    class.0 - price.helper * knob!("split", 0.3)
+                    class.0 - price.helper * SPLIT_TOLL
                 } else {
                     0.0
                 }

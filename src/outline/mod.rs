@@ -17,7 +17,7 @@ mod replace;
 use crate::llvm::{Function, Remarks};
 use crate::pass::{PassInfo, working_on};
 use crate::share::cost::Prices;
-use crate::share::session::{Session, Settings, size_pass};
+use crate::share::session::{Session, Settings, saving_clause, size_pass};
 use crate::share::stream::Stream;
 use crate::similarity::tokens::{Strictness, Tokens};
 use anyhow::Result;
@@ -52,12 +52,16 @@ fn round(session: &mut Session, functions: &[Function], levels: &[Strictness]) -
     let stream = Stream::of(functions);
     let mut chosen =
         choose::choose(session, &Prices::new(&stream, &session.model), &Tokens::new(&stream), levels, remarks);
-    chosen.retain(|_| session.begin_rewrite());
-    log::debug!(
-        "outlining {} groups saves {:.0} bytes",
-        chosen.len(),
-        chosen.iter().map(|choice| choice.saving).sum::<f32>()
-    );
+    for choose::Choice { interface, estimate } in &chosen {
+        log::debug!(
+            "{:?} would save {:.0} ± {:.0} bytes",
+            interface.regions,
+            estimate.saving,
+            estimate.variance.sqrt()
+        );
+    }
+    let mut verdicts = session.admit(&chosen.iter().map(|choice| choice.estimate).collect_vec()).into_iter();
+    chosen.retain(|_| verdicts.next() == Some(true));
 
     let mut replacer = Replacer::new(&stream);
     let helpers: Vec<_> = chosen.iter().map(|choice| helper::build(&stream, &choice.interface)).collect();
@@ -68,11 +72,7 @@ fn round(session: &mut Session, functions: &[Function], levels: &[Strictness]) -
         let (count, copies) = (stream.instructions_in(regions.range(0)), regions.anchors.len());
         for call in replacer.replace(&choice.interface, helper) {
             remarks.applied("Outlined", *call, || {
-                let saving = if session.settings.cost {
-                    format!(", saving about {:.0} bytes in all", choice.saving)
-                } else {
-                    String::new()
-                };
+                let saving = saving_clause(session.settings.cost.then_some(choice.estimate));
                 format!("{count} instructions, one of {copies} copies, moved to {}{saving}", helper.name())
             });
         }

@@ -2,8 +2,18 @@
 
 use super::interface::{Arrival, Binding, Exit, Interface};
 use crate::llvm::Opcode;
-use crate::share::cost::{Frame, Model, Prices, Term, knob};
+use crate::share::cost::{Frame, Model, Prices, Term};
 use crate::share::stream::{Pos, Role, Source};
+
+/// These scale weights that were fitted to whole functions, to what measures best at the border of a helper.
+const CLOBBER: f32 = 1.5;
+const RESULT_MOVE: f32 = 0.7;
+const ARGUMENT_MOVE: f32 = 0.5;
+const HELPER_FRAME: f32 = 0.75;
+/// The error of a price in square bytes: of the helper, of each value or exit at a call, and of each spill around it.
+const HELPER_VARIANCE: f32 = 100.0;
+const CROSSING_VARIANCE: f32 = 15.0;
+const SPILL_VARIANCE: f32 = 1.5;
 
 /// A call with that many arguments, across which `clobbered` values must newly be kept.
 pub fn call_bytes(model: &Model, arguments: usize, clobbered: usize) -> f32 {
@@ -11,12 +21,12 @@ pub fn call_bytes(model: &Model, arguments: usize, clobbered: usize) -> f32 {
     model[Term::Call]
         + model.margin
         + on_stack * model[Term::StackArgument]
-        + clobbered as f32 * model[Term::Kept] * knob!("clob", 1.5)
+        + clobbered as f32 * model[Term::Kept] * CLOBBER
 }
 
 /// Telling the exits apart.
 pub fn exit_bytes(model: &Model, exits: usize) -> f32 {
-    exits.saturating_sub(1) as f32 * (model[Term::Compare] + model[Term::Branch]) * knob!("exit", 1.0)
+    exits.saturating_sub(1) as f32 * (model[Term::Compare] + model[Term::Branch])
 }
 
 pub fn result_bytes(model: &Model, results: usize) -> f32 {
@@ -25,13 +35,13 @@ pub fn result_bytes(model: &Model, results: usize) -> f32 {
     } else {
         0.0
     };
-    results as f32 * model[Term::Move] * knob!("res", 0.7) + in_memory
+    results as f32 * model[Term::Move] * RESULT_MOVE + in_memory
 }
 
 /// Passing a source that is a constant or lies outside.
 pub fn constant_bytes(prices: &Prices, source: Source, at: Pos) -> f32 {
     let is_unfolded = |pos: &Pos| prices.stream[*pos].uses.first >= at;
-    prices.passing_bytes(source, at).max(prices.model[Term::Move] * knob!("minpass", 0.5))
+    prices.passing_bytes(source, at).max(prices.model[Term::Move] * ARGUMENT_MOVE)
         + source.node().filter(is_unfolded).map_or(0.0, |pos| prices.unfolding_bytes(pos))
 }
 
@@ -117,11 +127,10 @@ impl Interface {
         };
         let unfolded: f32 = self.outputs.iter().map(|(offset, _)| prices.unfolding_bytes(range.start + offset)).sum();
         bytes
-            + frame.bytes(model) * knob!("frame", 1.0)
+            + frame.bytes(model) * HELPER_FRAME
             + model[Term::Return]
             + signals
             + unfolded
-            + knob!("fixed", 0.0)
             + on_stack * (model[Term::Load] + model[Term::SlotAccess])
             + self.fields.len() as f32 * stored
     }
@@ -178,6 +187,17 @@ impl Interface {
             helper += spared / savings.len() as f32;
         }
         Price { helper, savings }
+    }
+
+    /// Of the saving. A new call upsets the register allocation of its whole function, the more so the fuller that is.
+    pub fn variance(&self, prices: &Prices, frames: &[Frame]) -> f32 {
+        let crossing = (self.parameters.len() + self.result_count() + self.exits.len()) as f32;
+        let site = |range: std::ops::Range<Pos>| {
+            let frame = frames[prices.stream.block_of(range.start).function as usize];
+            CROSSING_VARIANCE * crossing + SPILL_VARIANCE * frame.spills
+        };
+        let repeated = self.regions.ranges().skip(1).map(|range| prices.bytes(range)).sum();
+        self.regions.ranges().map(site).sum::<f32>() + HELPER_VARIANCE + prices.model.novelty_variance(repeated)
     }
 
     /// Whether the back end is sure to compile the helper's signature.

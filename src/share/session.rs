@@ -1,6 +1,6 @@
 //! The options of the size passes, and the state that their rounds share.
 
-use super::cost::Model;
+use super::cost::{Estimate, Ledger, Model};
 use super::legality::{function_refusal, is_entry_attribute};
 use super::publish::publish;
 use crate::llvm::{Function, Heat, Host, Module, Place, Remarks};
@@ -10,6 +10,9 @@ use anyhow::Result;
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 use wildmatch::WildMatch;
+
+/// Another file is about as likely as not to supply the copy of a comdat function that the linker keeps.
+const COMDAT_SHARE: f32 = 0.5;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -91,15 +94,28 @@ pub struct Session<'a> {
     unwanted: FxHashSet<Function>,
     judged: FxHashSet<Function>,
     created: IndexSet<Function>,
+    ledger: Ledger,
     rewrites: usize,
     counted_from: usize,
 }
 
 impl<'a> Session<'a> {
     fn new(module: Module, host: Host, settings: &'a Settings) -> Self {
-        let (left_alone, unwanted, judged, created) = Default::default();
+        let (left_alone, unwanted, judged, created, ledger) = Default::default();
         let model = Model::for_module(module);
-        Self { module, host, settings, model, left_alone, unwanted, judged, created, rewrites: 0, counted_from: 0 }
+        Self {
+            module,
+            host,
+            settings,
+            model,
+            left_alone,
+            unwanted,
+            judged,
+            created,
+            ledger,
+            rewrites: 0,
+            counted_from: 0,
+        }
     }
 
     fn enter(&mut self, settings: &'a Settings) {
@@ -144,7 +160,14 @@ impl<'a> Session<'a> {
     pub fn weight(&self, function: Function) -> f32 {
         use crate::llvm::Linkage::{LinkOnce, LinkOnceOdr, Weak, WeakOdr};
         let may_have_copies = matches!(function.linkage(), LinkOnce | LinkOnceOdr | Weak | WeakOdr);
-        if self.settings.per_file && may_have_copies { super::cost::knob!("comdat", 0.5) } else { 1.0 }
+        if self.settings.per_file && may_have_copies { COMDAT_SHARE } else { 1.0 }
+    }
+
+    /// Which of these rewrites to make. Each of those is counted.
+    pub fn admit(&mut self, offers: &[Estimate]) -> Vec<bool> {
+        let mut verdicts = if self.settings.cost { self.ledger.admit(offers) } else { vec![true; offers.len()] };
+        verdicts.iter_mut().for_each(|verdict| *verdict = *verdict && self.begin_rewrite());
+        verdicts
     }
 
     /// Counts one rewrite, or refuses it past the limit.
@@ -182,4 +205,9 @@ impl<'a> Session<'a> {
         }
         if self.rewrites > 0 { Change::Anything } else { Change::Nothing }
     }
+}
+
+/// How a remark ends.
+pub fn saving_clause(estimate: Option<Estimate>) -> String {
+    estimate.map(|estimate| format!(", saving about {:.0} bytes in all", estimate.saving)).unwrap_or_default()
 }

@@ -7,6 +7,8 @@ use crate::llvm::Module;
 pub struct Model {
     weights: [f32; Term::ALL.len()],
     pub register_bits: u32,
+    /// What one load or store of an expanded `memcpy` moves.
+    pub copy_bits: u32,
     pub argument_registers: usize,
     pub result_registers: usize,
     /// Registers that a call keeps, and those that it does not.
@@ -14,7 +16,7 @@ pub struct Model {
     pub scratch_registers: usize,
     /// The share of repeated code that the back end would not have outlined itself.
     pub novelty: f32,
-    /// Bytes that a rewrite must be seen to save at each place, against the model's error.
+    /// Bytes that a rewrite must be seen to save at each place, where the weights are another target's.
     pub margin: f32,
     /// False where more arguments or results than registers may be refused by the back end.
     pub has_stack_abi: bool,
@@ -39,6 +41,11 @@ fn weights(column: &str) -> [f32; Term::ALL.len()] {
 }
 
 impl Model {
+    /// The variance in what the back end would have outlined of that many repeated bytes.
+    pub fn novelty_variance(&self, repeated: f32) -> f32 {
+        (1.5 * (1.0 - self.novelty) * repeated).powi(2)
+    }
+
     pub fn for_module(module: Module) -> Self {
         let triple = module.triple();
         let arch = triple.split('-').next().unwrap_or_default();
@@ -46,17 +53,19 @@ impl Model {
         let x86_64 = Self {
             weights: weights("x86_64"),
             register_bits: 64,
+            copy_bits: 128,
             argument_registers: if triple.contains("windows") { 4 } else { 6 },
             result_registers: 3,
             saved_registers: 6,
             scratch_registers: 9,
             novelty: 1.0,
-            margin: 1.0,
+            margin: 0.0,
             has_stack_abi: true,
         };
         let risc = |column, arguments, results, saved, scratch, novelty| Self {
             weights: weights(column),
             register_bits: 8 * module.pointer_bytes(),
+            copy_bits: 16 * module.pointer_bytes(),
             argument_registers: arguments,
             result_registers: results,
             saved_registers: saved,
@@ -64,17 +73,22 @@ impl Model {
             novelty,
             ..x86_64
         };
-        let mut model = match arch {
+        match arch {
             // With no triple, the tools compile for the machine that they run on.
             "" | "unknown" | "x86_64" => x86_64,
-            _ if is(&["aarch64", "arm64"]) => risc("aarch64", 8, 8, 10, 18, 0.8),
-            _ if is(&["thumb", "arm"]) => risc("thumb2", 4, 4, 8, 6, 0.9),
+            _ if is(&["aarch64", "arm64"]) => Self { copy_bits: 256, ..risc("aarch64", 8, 8, 10, 18, 0.9) },
+            // Of Arm's 32-bit targets, only the microcontrollers have the machine outliner on.
+            _ if is(&["thumb", "arm"]) => risc(
+                "thumb2",
+                4,
+                4,
+                8,
+                6,
+                if arch.ends_with('m') && arch != "arm" || arch.contains("m.") { 0.9 } else { 1.0 },
+            ),
             _ if is(&["riscv"]) => risc("riscv64", 8, 2, 12, 15, 0.9),
-            _ if is(&["wasm"]) => Self { register_bits: 64, ..risc("wasm32", 1000, 1, 0, 1000, 1.0) },
+            _ if is(&["wasm"]) => Self { register_bits: 64, copy_bits: 128, ..risc("wasm32", 1000, 1, 0, 1000, 1.0) },
             _ => Self { margin: 8.0, has_stack_abi: false, ..risc("thumb2", 4, 1, 4, 4, 0.6) },
-        };
-        model.novelty = super::knob!("novelty", model.novelty);
-        model.margin = super::knob!("margin", model.margin);
-        model
+        }
     }
 }

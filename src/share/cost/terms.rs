@@ -232,7 +232,7 @@ impl Prices<'_> {
                 "llvm.memcpy" | "llvm.memmove" | "llvm.memset" => {
                     let bits = inst.operand(2).as_unsigned().unwrap_or(0) as f32 * 8.0;
                     let sides = if inst.intrinsic() == Some("llvm.memset") { 1.0 } else { 2.0 };
-                    add(Term::Copy, sides * (bits / (2 * self.model.register_bits) as f32).ceil().min(4.0));
+                    add(Term::Copy, sides * (bits / self.model.copy_bits as f32).ceil().min(4.0));
                 }
                 _ if node.ty.is_vector() => add(Term::Vector, 1.0),
                 _ => add(Term::Intrinsic, 1.0),

@@ -12,7 +12,8 @@ mod schedule;
 mod symbols;
 
 use super::legality::{Hint, Mobility};
-use crate::llvm::{Block, BlockFacts, Function, Inst, Opcode, Type, Value};
+use crate::graph::Nesting;
+use crate::llvm::{Block, Dominance, Function, Inst, Opcode, Type, Value};
 use std::ops::Range;
 
 pub use calls::is_tail_call;
@@ -109,7 +110,8 @@ impl Node {
 pub struct BlockInfo {
     pub block: Block,
     pub nodes: Range<Pos>,
-    pub facts: BlockFacts,
+    dominance: Dominance,
+    pub nesting: Nesting,
     pub function: u32,
     /// The terminators that go to it, and how many of those edges come from earlier blocks.
     pub entries: Mentions,
@@ -225,7 +227,7 @@ impl Stream {
 
     /// Whether the node at `earlier` has run whenever the one at `later` is reached.
     pub fn dominates(&self, earlier: Pos, later: Pos) -> bool {
-        earlier <= later && self.block_of(earlier).facts.dominates(self.block_of(later).facts)
+        earlier <= later && self.block_of(earlier).dominance.dominates(self.block_of(later).dominance)
     }
 
     /// The markers that stand before a node of `range`.

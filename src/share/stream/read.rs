@@ -113,8 +113,8 @@ impl Reader {
         self.calls_stay_direct = rules.indirect_calls_checked || legality::has_special_calls(function);
         self.floating = FxHashSet::default();
         let mut scheduler = Scheduler::default();
-        for &(block, facts) in &layout.reachable {
-            self.read_block(block, facts, rules, &skipped, &mut scheduler);
+        for &placed in &layout.reachable {
+            self.read_block(placed, rules, &skipped, &mut scheduler);
         }
         let nodes = start..self.here();
         self.link(nodes.clone(), &layout.unreachable);
@@ -125,8 +125,7 @@ impl Reader {
 
     fn read_block(
         &mut self,
-        block: Block,
-        facts: BlockFacts,
+        (block, dominance, nesting): (Block, Dominance, Nesting),
         rules: &Rules,
         skipped: &FxHashSet<Inst>,
         scheduler: &mut Scheduler,
@@ -136,7 +135,8 @@ impl Reader {
         self.stream.blocks.push(BlockInfo {
             block,
             nodes: start..start,
-            facts,
+            dominance,
+            nesting,
             function,
             entries: Mentions::NONE,
             forward_entries: 0,

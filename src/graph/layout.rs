@@ -2,11 +2,19 @@
 //!
 //! It follows from the edges alone, so it needs no tie-break for the blocks that the entry reaches.
 
-use super::graph::Groups;
+use super::Groups;
 use petgraph::unionfind::UnionFind;
 use std::collections::BinaryHeap;
 
 const UNSEEN: u32 = u32::MAX;
+
+/// Where a block stands among the loops. A header counts as part of its loop.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Nesting {
+    pub depth: u32,
+    pub is_header: bool,
+    pub is_innermost: bool,
+}
 
 pub struct Layout<'a> {
     successors: &'a Groups<u32>,
@@ -55,6 +63,28 @@ impl<'a> Layout<'a> {
             self.find_loops(first);
             self.emit(root);
         }
+    }
+
+    /// For each block, once all that matter are placed.
+    pub fn nesting(&self) -> Vec<Nesting> {
+        let count = self.depths.len();
+        let closes_loop = |header: usize| {
+            self.predecessors.get(header).iter().any(|&source| self.descends_from(source, header as u32))
+        };
+        let is_header: Vec<bool> = (0..count).map(closes_loop).collect();
+        let mut has_inner_loop = vec![false; count];
+        for outer in (0..count).filter(|&block| is_header[block]).filter_map(|header| self.loop_around[header]) {
+            has_inner_loop[outer as usize] = true;
+        }
+        let nesting = |block: usize| {
+            let header = if is_header[block] { Some(block as u32) } else { self.loop_around[block] };
+            Nesting {
+                depth: self.depths[block] + u32::from(is_header[block]),
+                is_header: is_header[block],
+                is_innermost: header.is_some_and(|header| !has_inner_loop[header as usize]),
+            }
+        };
+        (0..count).map(nesting).collect()
     }
 
     fn descends_from(&self, block: u32, ancestor: u32) -> bool {
@@ -134,12 +164,23 @@ impl<'a> Layout<'a> {
 mod tests {
     use super::*;
 
-    fn order(successors: &[&[u32]]) -> Vec<u32> {
+    fn laid_out<T>(successors: &[&[u32]], read: impl Fn(Layout) -> T) -> T {
         let edges = successors.iter().enumerate().flat_map(|(from, targets)| targets.iter().map(move |&to| (from, to)));
         let groups = Groups::new(successors.len(), edges);
         let mut layout = Layout::new(successors.len(), &groups);
         (0..successors.len() as u32).for_each(|root| layout.place_from(root));
-        layout.order
+        read(layout)
+    }
+
+    fn order(successors: &[&[u32]]) -> Vec<u32> {
+        laid_out(successors, |layout| layout.order)
+    }
+
+    #[test]
+    fn only_the_inner_of_two_loops_is_innermost() {
+        let nesting = laid_out(&[&[1], &[2], &[2, 3], &[1, 4], &[]], |layout| layout.nesting());
+        let facts = Vec::from_iter(nesting.iter().map(|it| (it.depth, it.is_header, it.is_innermost)));
+        assert_eq!(facts, [(0, false, false), (1, true, false), (2, true, true), (1, false, false), (0, false, false)]);
     }
 
     #[test]

@@ -1,0 +1,7 @@
+//! Graph structures on plain numbers, which several passes build from the IR.
+
+mod groups;
+mod layout;
+
+pub use groups::Groups;
+pub use layout::{Layout, Nesting};
