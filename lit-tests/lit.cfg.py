@@ -43,10 +43,12 @@ config.available_features.add(f"llvm-{major}")
 config.available_features.update(f"llvm-{old}-or-newer" for old in range(19, major + 1))
 # `%runs PIPELINE FILE` checks that main returns 0 after the pipeline, and again after a following O2.
 runs = f"bash {shlex.quote(str(Path(__file__).parent / 'runs.sh'))} {plugin}"
+# LLVM reads padding and spare bits on purpose, so only the addresses are checked.
+memcheck = "valgrind -q --error-exitcode=99 --undef-value-errors=no " if "valgrind" in lit_config.params else ""
 config.substitutions += [
     ("%runs", runs),
     ("%plugin", plugin),
-    ("%opt", f"opt -load-pass-plugin={plugin}"),
+    ("%opt", f"{memcheck}opt -load-pass-plugin={plugin}"),
     ("%clangxx", f"clang++ -fpass-plugin={plugin}"),
     ("%clang", f"clang -fpass-plugin={plugin}"),
     ("%llvm_major", str(major)),

@@ -10,7 +10,7 @@ use whittle::llvm::{Function, Module, OwnedModule};
 const INPUTS: [[i64; 2]; 6] = [[0, 0], [2, 7], [300, 2], [-1, 1], [2147483647, 6], [4, -2147483648]];
 const STEPS: u32 = 20_000;
 /// Many of csmith's programs never end, and the rest end at once.
-const SECONDS: &str = "1";
+const SECONDS: &str = "0.4";
 const PATIENT_SECONDS: &str = "60";
 
 pub enum Behaviour {
@@ -37,7 +37,7 @@ fn refines(new: &Event, old: &Event) -> bool {
 fn execute(module: Module, seconds: &str) -> Result<Option<Vec<u8>>> {
     let file = tempfile::NamedTempFile::new()?;
     std::fs::write(&file, module.to_bitcode())?;
-    let output = Command::new("timeout").args([seconds, "lli", "-O0"]).arg(file.path()).output()?;
+    let output = Command::new("timeout").args([seconds, "lli", "-O0", "-jit-kind=mcjit"]).arg(file.path()).output()?;
     Ok(output.status.success().then_some(output.stdout))
 }
 

@@ -5,7 +5,7 @@ mod interpret;
 mod near_copies;
 mod source;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use behaviour::Behaviour;
 use clap::Parser;
 use indexmap::IndexMap;
@@ -40,30 +40,25 @@ type Tally = IndexMap<&'static str, u64>;
 /// Returns whether the pipeline changed the module.
 fn check(input: &OwnedModule, expected: &Behaviour, pipeline: &str) -> Result<bool> {
     let output = input.clone();
-    // A clone differs from its original in the order of uses, which shows in the text.
-    let before = output.to_string();
+    let before = output.to_bitcode();
     run_pipeline(*output, pipeline)?;
     output.verify()?;
-    let has_changed = output.to_string() != before;
-    if has_changed {
-        expected.require_of(&output).or_else(|finding| match source::without_whittle(pipeline) {
-            // LLVM has miscompiles of its own.
-            Some(plain) if fails_too(input, expected, plain)? => Ok(()),
-            _ => Err(finding),
-        })?;
+    let has_changed = output.to_bitcode() != before;
+    if has_changed && let Err(finding) = expected.require_of(&output) {
+        // LLVM has miscompiles of its own.
+        ensure!(pipeline.starts_with("default<") && fails_without_plugin(input, expected, pipeline)?, finding);
     }
     Ok(has_changed)
 }
 
-fn fails_too(input: &OwnedModule, expected: &Behaviour, plain: &str) -> Result<bool> {
+fn fails_without_plugin(input: &OwnedModule, expected: &Behaviour, pipeline: &str) -> Result<bool> {
     let output = input.clone();
-    output.run_passes(plain)?;
+    output.run_passes(pipeline)?;
     Ok(expected.require_of(&output).is_err())
 }
 
 fn run(source: Source, seeds: Range<u64>, keep: Option<&Path>) -> Result<Tally> {
-    let keep =
-        |name: &str, bytes: &dyn Fn() -> Vec<u8>| keep.map_or(Ok(()), |dir| std::fs::write(dir.join(name), bytes()));
+    let keep = |name: &str, bytes: &[u8]| keep.map_or(Ok(()), |dir| std::fs::write(dir.join(name), bytes));
     let mut tally = Tally::from([("modules", 0)]);
     for seed in seeds {
         let context = Context::new();
@@ -72,13 +67,14 @@ fn run(source: Source, seeds: Range<u64>, keep: Option<&Path>) -> Result<Tally> 
         tally["modules"] += 1;
         let prepared = raw.clone();
         prepared.run_passes(source.preparation(seed))?;
-        let alone = source::PIPELINES.iter().map(|&pipeline| (&prepared, pipeline));
-        for (input, pipeline) in alone.chain(source.compiler_pipelines().iter().map(|&pipeline| (&raw, pipeline))) {
-            keep("input.bc", &|| input.to_bitcode())?;
-            keep("pipeline", &|| pipeline.into())?;
-            let has_changed =
-                check(input, &expected, pipeline).with_context(|| format!("seed {seed} under {pipeline}"))?;
-            *tally.entry(pipeline).or_default() += u64::from(has_changed);
+        for (input, pipelines) in [(&raw, source.compiler_pipelines()), (&prepared, &source::PIPELINES)] {
+            keep("input.bc", &input.to_bitcode())?;
+            for &pipeline in pipelines {
+                keep("pipeline", pipeline.as_bytes())?;
+                let outcome =
+                    check(input, &expected, pipeline).with_context(|| format!("seed {seed} under {pipeline}"));
+                *tally.entry(pipeline).or_default() += u64::from(outcome?);
+            }
         }
     }
     Ok(tally)

@@ -24,11 +24,6 @@ pub const PIPELINES: [&str; 6] = [
     "whittle-narrow,whittle-shrink<no-cost;per-file>,whittle-normalize,whittle-shrink<no-cost>,whittle-narrow",
 ];
 
-/// What is left of a pipeline without the plugin, if anything.
-pub fn without_whittle(pipeline: &str) -> Option<&str> {
-    pipeline.starts_with("default<").then_some(pipeline)
-}
-
 fn output_of(command: &mut Command) -> Result<Vec<u8>> {
     let output = command.output().with_context(|| format!("cannot start {}", command.get_program().display()))?;
     ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));

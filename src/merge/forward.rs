@@ -1,8 +1,46 @@
 //! Sends calls on to a shared body: by a thunk, or by rewriting the call.
 
+use super::emit::Body;
+use super::identity::{callers, is_discardable};
 use crate::llvm::{Builder, Call, Function, Opcode, Place, TailKind, Value};
 use crate::share::body::complete_call;
 use crate::share::legality::owns_memory;
+use crate::share::session::Session;
+
+pub struct Merge {
+    pub body: Body,
+    pub members: Vec<Function>,
+    /// The members whose callers are to call the body, and not a thunk.
+    pub redirected: Vec<usize>,
+}
+
+/// Puts each body in the place of its members. Returns the functions that changed.
+pub fn install(session: &mut Session, merges: &[Merge]) -> Vec<Function> {
+    let mut changed = Vec::new();
+    merges.iter().flat_map(|merge| &merge.members).for_each(|member| member.clear_body());
+    for Merge { body, members, redirected } in merges {
+        for &index in redirected {
+            for call in callers(members[index]).0 {
+                changed.push(call.function());
+                redirect(call, body.function, &body.arguments(index, call.arguments()));
+            }
+        }
+    }
+    for Merge { body, members, .. } in merges {
+        for (index, &member) in members.iter().enumerate() {
+            if is_discardable(member) && !member.is_used() {
+                session.forget(member);
+                member.erase();
+            } else {
+                make_thunk(member, body.function, &body.arguments(index, member.arguments().map(Into::into)));
+                session.leave_alone(member);
+            }
+        }
+        session.adopt(body.function);
+        changed.push(body.function);
+    }
+    changed
+}
 
 /// Gives `function`, whose body is cleared, one that calls `body`.
 pub fn make_thunk(function: Function, body: Function, arguments: &[Value]) -> Call {

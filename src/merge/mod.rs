@@ -3,8 +3,9 @@
 //! Equal functions fold first (`fold`). The rest are *members* that may join a *family*: `neighbours` finds likely
 //! pairs by hashing, `align` lines them up in *columns*, `plan` works out the body and `price` its saving, and `gather`
 //! grows the families. Constants that differ become *extra* parameters; code that only some members have is guarded by
-//! a *selector* parameter. `emit` builds the body, and `forward` sends the members' callers to it. A family waits for
-//! a later round if its members' callees are merged in this one, since that can make them agree.
+//! a *selector* parameter. `emit` builds the body, which is priced again, and `forward` sends the members' callers
+//! to it. A family waits for a later round if its members' callees are merged in this one, since that can make them
+//! agree.
 
 mod align;
 mod emit;
@@ -22,11 +23,12 @@ mod variables;
 
 use crate::llvm::{Function, Remarks, Value};
 use crate::pass::{PassInfo, working_on};
-use crate::share::cost::{Estimate, Prices, Term};
+use crate::share::cost::{Prices, Term};
 use crate::share::session::{Session, Settings, saving_clause, size_pass};
 use crate::share::stream::Stream;
 use anyhow::Result;
-use itertools::Itertools;
+use forward::Merge;
+use itertools::{Itertools, izip};
 use member::Member;
 use plan::{Origin, Plan};
 use price::Pricer;
@@ -69,15 +71,6 @@ fn awaits(stream: &Stream, plan: &Plan, merging: &FxHashSet<Value>) -> bool {
     lifted.chain(selected).any(|source| merging.contains(&stream.value(source)))
 }
 
-fn report(remarks: Remarks, body: Function, members: &[(Function, bool)], estimate: Option<Estimate>) {
-    for (function, _) in members {
-        remarks.applied("Merged", function.entry().first_non_phi(), || {
-            let (name, count, saving) = (function.name(), members.len(), saving_clause(estimate));
-            format!("{name} is one of {count} functions that share {}{saving}", body.name())
-        });
-    }
-}
-
 /// Returns the functions that it changed or put off.
 fn merge_families(
     session: &mut Session,
@@ -96,63 +89,56 @@ fn merge_families(
         families.iter().flat_map(|family| &family.members).map(|member| member.function().into()).collect();
 
     let mut changed = FxHashSet::default();
-    let mut built = Vec::new();
-    let mut estimates = Vec::new();
+    let mut drafts = Vec::new();
     for family in &families {
         let pricer = Pricer { prices: &prices, family, cost };
         let mut plan = Plan::new(&prices, family);
         pricer.lift_constants(&mut plan);
-        let functions = family.members.iter().map(|member| member.function());
         if may_wait && awaits(&stream, &plan, &merging) {
-            changed.extend(functions);
+            changed.extend(family.members.iter().map(|member| member.function()));
             continue;
         }
         working_on(family.members[0].function());
         let body = emit::emit(&stream, family, &plan);
         session.tidy(body.function, "mem2reg,simplifycfg,instsimplify,simplifycfg")?;
-        estimates.push(if cost { pricer.estimate_as_built(&plan, body.function) } else { Estimate::default() });
-        let redirects = (0..family.members.len()).map(|member| pricer.redirects_callers(&plan, member));
-        built.push((body, functions.zip(redirects).collect_vec()));
+        drafts.push(Draft { pricer, plan, body });
     }
-    let mut verdicts = session.admit(&estimates).into_iter().zip(estimates);
-    built.retain(|(body, members)| {
-        let (is_admitted, estimate) = verdicts.next().expect("each body has a verdict");
-        if is_admitted {
-            report(remarks, body.function, members, cost.then_some(estimate));
-        } else {
+    let merges = admit(session, drafts, remarks);
+    changed.extend(forward::install(session, &merges));
+    Ok(changed)
+}
+
+/// A body that is built, but that nothing calls yet.
+struct Draft<'a> {
+    pricer: Pricer<'a>,
+    plan: Plan<'a>,
+    body: emit::Body,
+}
+
+/// Prices the bodies as they turned out, and erases those that are not worth having.
+fn admit(session: &mut Session, drafts: Vec<Draft>, remarks: Remarks) -> Vec<Merge> {
+    let bodies = Stream::of(&drafts.iter().map(|draft| draft.body.function).collect_vec());
+    let prices = Prices::new(&bodies, &session.model);
+    let estimate = |(draft, info): (&Draft, _)| draft.pricer.estimate_as_built(&draft.plan, &prices, info);
+    let estimates = drafts.iter().zip(&bodies.functions).map(estimate).collect_vec();
+    let mut merges = Vec::new();
+    for (Draft { pricer, plan, body }, is_admitted, estimate) in izip!(drafts, session.admit(&estimates), estimates) {
+        if !is_admitted {
             session.forget(body.function);
             body.function.clear_body();
             body.function.erase();
+            continue;
         }
-        is_admitted
-    });
-
-    // The stream is stale from here on.
-    built.iter().flat_map(|(_, members)| members).for_each(|(function, _)| function.clear_body());
-    for (body, members) in &built {
-        for (index, &(function, _)) in members.iter().enumerate().filter(|(_, (_, redirects))| *redirects) {
-            for call in identity::callers(function).0 {
-                changed.insert(call.function());
-                forward::redirect(call, body.function, &body.arguments(index, call.arguments()));
-            }
+        let members = pricer.family.members.iter().map(|member| member.function()).collect_vec();
+        for member in &members {
+            remarks.applied("Merged", member.entry().first_non_phi(), || {
+                let (name, count, saving) =
+                    (member.name(), members.len(), saving_clause(pricer.cost.then_some(estimate)));
+                format!("{name} is one of {count} functions that share {}{saving}", body.function.name())
+            });
         }
+        let redirected = (0..members.len()).filter(|&member| pricer.redirects_callers(&plan, member)).collect();
+        merges.push(Merge { body, members, redirected });
     }
-    for (body, members) in &built {
-        for (index, &(function, _)) in members.iter().enumerate() {
-            forward::make_thunk(function, body.function, &body.arguments(index, function.arguments().map(Into::into)));
-        }
-    }
-    for (body, members) in built {
-        for (function, _) in members {
-            if identity::is_discardable(function) && !function.is_used() {
-                session.forget(function);
-                function.erase();
-            } else {
-                session.leave_alone(function);
-            }
-        }
-        session.adopt(body.function);
-        changed.insert(body.function);
-    }
-    Ok(changed)
+    merges
 }

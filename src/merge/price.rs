@@ -5,10 +5,9 @@ use super::family::{Family, members_of};
 use super::member::Member;
 use super::plan::{Arms, Extra, Origin, Plan, members_of_arms};
 use super::variables::Variable;
-use crate::llvm::Function;
 use crate::share::cost::{Estimate, Frame, Prices, Term};
 use crate::share::legality::is_passable;
-use crate::share::stream::{Source, Stream};
+use crate::share::stream::{FunctionInfo, Source};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -193,9 +192,7 @@ impl Pricer<'_> {
     }
 
     /// The saving once the body is built, which shows the phis and spills that a plan does not.
-    pub fn estimate_as_built(&self, plan: &Plan, body: Function) -> Estimate {
-        let stream = Stream::of(&[body]);
-        let (prices, info) = (Prices::new(&stream, self.prices.model), &stream.functions[0]);
+    pub fn estimate_as_built(&self, plan: &Plan, prices: &Prices, info: &FunctionInfo) -> Estimate {
         let bytes = prices.bytes(info.nodes.clone()) + prices.frame(info).bytes(prices.model);
         let saving = self.saving_with(plan, bytes, |member| member.frame).min(self.saving(plan));
         // The code that tells the members apart is the hardest to price.

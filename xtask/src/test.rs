@@ -30,6 +30,9 @@ pub struct Arguments {
     /// Also run the lit tests that take minutes: packages from a clean build, and LevelDB's own tests
     #[arg(long)]
     slow: bool,
+    /// Run opt under valgrind in the lit tests
+    #[arg(long)]
+    valgrind: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -215,6 +218,10 @@ fn lit(product: &Product, arguments: &Arguments, tally: &mut Tally) -> Result<()
     lit.arg(format!("--param=llvm_bin={}", bin.display()))
         .arg(format!("--param=build_dir={}", product.dir().display()));
     lit.args(arguments.slow.then_some("--param=slow"));
+    if arguments.valgrind {
+        packages::require(&[Package::program("valgrind")])?;
+        lit.arg("--param=valgrind");
+    }
     let verdict = lit.args(arguments.filter.iter().map(|regex| format!("--filter={regex}"))).show();
     let report = serde_json::from_reader(report).context("lit wrote no report")?;
     tally.add_lit_report(&report);

@@ -1,5 +1,6 @@
 //! `cargo xtask fuzz`: the passes on random inputs.
 
+mod faults;
 mod narrow;
 mod normalize;
 mod passes;
@@ -45,6 +46,8 @@ enum Area {
     Narrow,
     /// That every reduction gives valid IR
     Reduce,
+    /// That the near-copies catch faults planted in the legality code
+    Faults,
 }
 
 pub fn run(Arguments { areas, options }: &Arguments) -> Result<()> {
@@ -57,6 +60,7 @@ pub fn run(Arguments { areas, options }: &Arguments) -> Result<()> {
             Area::Normalize => normalize::run(options),
             Area::Narrow => narrow::run(options),
             Area::Reduce => reduce::run(options),
+            Area::Faults => faults::run(options),
         };
         outcome.with_context(|| format!("`cargo xtask fuzz {area} --seed {}` failed", options.seed))?;
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::PEERS;
 use super::modules::NO_PASSES;
 use crate::bench::Options;
-use crate::corpus::{Build, Level, Target};
+use crate::corpus::{Build, Level, Program, Target};
 use crate::process::{Run, fastest_of};
 use crate::product::Product;
 use crate::report::{self, Table};
@@ -24,7 +24,26 @@ pub fn shrink(options: &Options) -> Result<()> {
 }
 
 pub fn similarity(options: &Options) -> Result<()> {
-    compare(options, &["require<ir-similarity>"], "print<whittle-similarity><summary>")
+    compare(options, &["require<ir-similarity>"], "print<whittle-similarity><summary>")?;
+    similar_command(options)
+}
+
+fn similar_command(options: &Options) -> Result<()> {
+    let (product, mut files) = (Product::build()?, Vec::new());
+    for build in options.builds(Target::X86_64, Level::Oz)?.iter().filter(|build| build.program != Program::Rust) {
+        files.extend(build.bitcode_files()?);
+    }
+    let zstd = Build::new(Program::Zstd, Target::X86_64, Level::Oz)?.module()?;
+    let ours = product.whittle().args(["similar", "--json"]).args(&files).run()?;
+    let peer = product.llvm.tool("llvm-sim").arg(zstd).args(["-o", "/dev/null"]).run()?;
+    let mut table = Table::new("The commands", ["Command", "CPU time, peak memory"]);
+    for (name, outcome) in
+        [(format!("whittle similar on {} files", files.len()), ours), ("llvm-sim on zstd".into(), peer)]
+    {
+        table.row(cells(&name, &[Cost { seconds: outcome.cpu_seconds, bytes: outcome.peak_bytes }]));
+    }
+    table.print();
+    Ok(())
 }
 
 fn compare(options: &Options, peers: &[&str], ours: &str) -> Result<()> {
