@@ -3,7 +3,7 @@
 //! These are allow-lists: what is not known to be safe stays where it is.
 
 use crate::llvm::{
-    Call, Function, Global, InlineAsm, Inst, Linkage, Module, Opcode, Place, TailKind, Type, TypeKind, Value,
+    Argument, Call, Comdat, Function, InlineAsm, Inst, Linkage, Module, Opcode, Place, TailKind, Type, TypeKind, Value,
 };
 use rustc_hash::FxHashSet;
 
@@ -179,7 +179,7 @@ fn call_mobility(call: Call) -> Mobility {
     if is_bound { Mobility::Pinned } else { call.intrinsic().map_or(Mobility::Free, intrinsic_mobility) }
 }
 
-/// Judges the operation alone; `operand_is_bound` judges what it works on.
+/// Judges the operation alone; `variable_is_bound` and `Tie` judge what it works on.
 pub fn mobility(inst: Inst) -> Mobility {
     use Opcode::*;
     let ty = inst.ty();
@@ -221,20 +221,48 @@ pub fn symbols_in(constant: Value) -> Vec<Value> {
     found
 }
 
-/// Whether no other function may name this operand.
-pub fn operand_is_bound(operand: Value) -> bool {
-    if let Some(argument) = operand.as_argument() {
+/// Whether no other function may name this argument or result.
+pub fn variable_is_bound(variable: Value) -> bool {
+    let is_error_slot = |argument: Argument| {
         let function = argument.function();
         let index = function.arguments().take_while(|other| *other != argument).count();
-        return function.attributes().has(Place::Parameter(index), "swifterror") || !is_passable(operand.ty());
+        function.attributes().has(Place::Parameter(index), "swifterror")
+    };
+    !is_passable(variable.ty())
+        || variable.as_argument().is_some_and(is_error_slot)
+        || variable.as_inst().is_some_and(Inst::is_special_alloca)
+}
+
+/// Whose code may not take a constant along into a shared function.
+#[derive(Clone, Copy)]
+pub enum Tie {
+    None,
+    /// It names a local symbol that the linker may discard with this comdat. A use from outside shows that it will not.
+    Comdat(Comdat),
+    All,
+}
+
+impl Tie {
+    pub fn of(constant: Value) -> Self {
+        let symbols = if constant.as_constant().is_some() { symbols_in(constant) } else { Vec::new() };
+        symbols.iter().fold(Self::None, |tie, symbol| match symbol.as_global() {
+            None => Self::All,
+            Some(global) => match (global.comdat().filter(|_| global.linkage().is_local()), tie) {
+                (None, _) => tie,
+                (Some(comdat), Self::None) => Self::Comdat(comdat),
+                (Some(comdat), Self::Comdat(known)) if comdat == known => tie,
+                _ => Self::All,
+            },
+        })
     }
-    if let Some(inst) = operand.as_inst() {
-        return inst.is_special_alloca() || !is_passable(operand.ty());
+
+    pub fn binds(self, user: Inst) -> bool {
+        match self {
+            Self::None => false,
+            Self::Comdat(comdat) => user.function().comdat() == Some(comdat),
+            Self::All => true,
+        }
     }
-    // The linker may discard a comdat, and with it a local symbol that shared code still names.
-    let is_discardable = |global: Global| global.linkage().is_local() && global.comdat().is_some();
-    operand.as_constant().is_some()
-        && symbols_in(operand).iter().any(|symbol| symbol.as_global().is_none_or(is_discardable))
 }
 
 /// The functions that look at who called them, so that a call of one must stay where it is.

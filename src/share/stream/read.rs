@@ -6,7 +6,7 @@ use super::schedule::{Freedom, Scheduler};
 use super::symbols::Symbols;
 use super::*;
 use crate::llvm::Effects;
-use crate::share::legality::{self, hint};
+use crate::share::legality::{self, Tie, hint};
 use crate::share::operation::{Operations, is_mirrored};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -14,8 +14,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub struct Reader {
     stream: Stream,
     symbols: Symbols,
-    /// The leaf of each constant, and whether it is bound to its function.
-    constants: FxHashMap<Value, (u32, bool)>,
+    /// The leaf of each constant, and what ties it.
+    constants: FxHashMap<Value, (u32, Tie)>,
     /// The leaf of each global that has one name in all modules.
     linked: FxHashMap<Vec<u8>, u32>,
     /// What the blocks, arguments and instructions of the current function became, and whether each is bound to it.
@@ -97,7 +97,7 @@ impl Reader {
         for argument in function.arguments() {
             let source = Source::Argument(self.stream.leaves.len() as u32);
             self.stream.leaves.push(*argument);
-            self.locals.insert(*argument, (source, legality::operand_is_bound(*argument)));
+            self.locals.insert(*argument, (source, legality::variable_is_bound(*argument)));
         }
         self.stream.functions.push(FunctionInfo {
             function,
@@ -207,15 +207,15 @@ impl Reader {
     }
 
     /// The source of a constant, and whether it is bound to its function.
-    fn constant(&mut self, value: Value) -> (Source, bool) {
-        let (leaf, is_bound) = *self.constants.entry(value).or_insert_with(|| {
+    fn constant(&mut self, value: Value, user: Inst) -> (Source, bool) {
+        let (leaf, tie) = *self.constants.entry(value).or_insert_with(|| {
             let new = self.stream.leaves.len() as u32;
             let symbol = value.as_global().filter(|global| !global.linkage().is_local() && global.has_name());
             let leaf = symbol.map_or(new, |global| *self.linked.entry(global.name_bytes()).or_insert(new));
             self.stream.leaves.extend((leaf == new).then_some(value));
-            (leaf, legality::operand_is_bound(value))
+            (leaf, Tie::of(value))
         });
-        (Source::Constant(leaf), is_bound)
+        (Source::Constant(leaf), tie.binds(user))
     }
 
     fn add_inst(&mut self, inst: Inst, rules: &Rules, is_pinned: bool) {
@@ -247,7 +247,7 @@ impl Reader {
                 self.forward.push((self.stream.operands.len(), value));
                 (Source::Node(NOWHERE), false)
             } else {
-                self.constant(value)
+                self.constant(value, inst)
             };
             if is_bound || role == Role::Callee && rules.caller_inspectors.contains(&value) {
                 mobility = Mobility::Pinned;
@@ -279,7 +279,7 @@ impl Reader {
         let is_commutative =
             matches!(operands, [first, second, ..] if first.index + second.index == 1) && inst.is_commutative();
         self.locals
-            .insert(*inst, (Source::Node(self.here()), !inst.ty().is_void() && legality::operand_is_bound(*inst)));
+            .insert(*inst, (Source::Node(self.here()), !inst.ty().is_void() && legality::variable_is_bound(*inst)));
         let node = self.push_node(Some(inst), inst.ty(), first_operand);
         node.mobility = if is_pinned { Mobility::Pinned } else { mobility };
         (node.is_floating, node.is_commutative) = (is_floating, is_commutative);

@@ -14,6 +14,9 @@ const MAP_ROWS: usize = 25;
 const COPIES_SIDE_BY_SIDE: usize = 3;
 const MAX_LINES: usize = 80;
 
+/// The rank of a copy's group, its nodes and its bytes.
+type RankedCopy<'a> = (usize, &'a Range<u32>, u64);
+
 /// The functions with the most repeated bytes, each as a bar with its copies marked.
 fn map(survey: &Survey, listed: usize) -> Vec<Value> {
     let stream = &survey.stream;
@@ -21,14 +24,14 @@ fn map(survey: &Survey, listed: usize) -> Vec<Value> {
         repeat.copies.iter().zip(&repeat.bytes).map(move |(copy, bytes)| (rank, copy, *bytes))
     });
     let by_function = copies.into_group_map_by(|(_, copy, _)| stream.block_of(copy.start).function as usize);
-    let repeated = |copies: &[(usize, &Range<u32>, u64)]| copies.iter().map(|(.., bytes)| bytes).sum::<u64>();
+    let repeated = |copies: &[RankedCopy]| copies.iter().map(|(.., bytes)| bytes).sum::<u64>();
     let rows = by_function
         .iter()
         .sorted_by_key(|(function, copies)| (Reverse(repeated(copies)), **function))
         .take(MAP_ROWS)
         .collect_vec();
     let widest = rows.iter().map(|(function, _)| survey.function_bytes[**function]).max().unwrap_or(0).max(1);
-    let row = |(&function, copies): (&usize, &Vec<(usize, &Range<u32>, u64)>)| {
+    let row = |(&function, copies): (&usize, &Vec<RankedCopy>)| {
         let (info, bytes) = (&stream.functions[function], survey.function_bytes[function]);
         let percent = |nodes: usize| 100.0 * nodes as f64 / info.nodes.len() as f64;
         let spans = copies.iter().map(|(rank, copy, bytes)| {
