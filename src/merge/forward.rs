@@ -28,16 +28,19 @@ pub fn install(session: &mut Session, merges: &[Merge]) -> Vec<Function> {
     }
     for Merge { body, members, .. } in merges {
         for (index, &member) in members.iter().enumerate() {
-            if is_discardable(member) && !member.is_used() {
-                session.forget(member);
-                member.erase();
-            } else {
-                make_thunk(member, body.function, &body.arguments(index, member.arguments().map(Into::into)));
-                session.leave_alone(member);
-            }
+            make_thunk(member, body.function, &body.arguments(index, member.arguments().map(Into::into)));
         }
         session.adopt(body.function);
         changed.push(body.function);
+    }
+    // Only now, since a thunk may pass another member's address.
+    for &member in merges.iter().flat_map(|merge| &merge.members) {
+        if is_discardable(member) && !member.is_used() {
+            session.forget(member);
+            member.erase();
+        } else {
+            session.leave_alone(member);
+        }
     }
     changed
 }
