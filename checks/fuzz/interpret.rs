@@ -190,6 +190,10 @@ impl Machine {
             (Opcode::Load, [address]) => {
                 self.events.extend(inst.is_volatile().then_some(Event::VolatileRead));
                 let has_range = inst.has_metadata_of(&[inst.function().module().metadata_kind("range")]);
+                // LLVM may read a dead slot ahead of time, which gives poison.
+                if matches!(address, Datum::Pointer(object, _) if !self.objects[*object].is_live) {
+                    return Ok(Poison);
+                }
                 match self.cell(address, inst)?.clone() {
                     Integer(number) if has_range && !(0..100).contains(&number) => Poison,
                     datum => datum,

@@ -18,7 +18,7 @@ declare i32 @personality(...)
 declare void @llvm.assume(i1)
 declare void @llvm.lifetime.start.p0(i64, ptr)
 declare void @llvm.lifetime.end.p0(i64, ptr)
-define i32 @step0(i32 %x, ptr %p) { %v = load i32, ptr %p  %r = add i32 %x, %v  ret i32 %r }
+define i32 @step0(i32 %x, ptr %p) nounwind { %v = load i32, ptr %p  %r = add i32 %x, %v  ret i32 %r }
 define i32 @step1(i32 %x, ptr %p) { store i32 %x, ptr %p  %r = xor i32 %x, 5  ret i32 %r }
 define i32 @step2(i32 %x, ptr %p) { call void @throw_if_odd(i32 %x)  ret i32 9 }
 !0 = !{i32 0, i32 100}

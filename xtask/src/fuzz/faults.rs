@@ -5,6 +5,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 
 use super::Options;
 use crate::process::{self, Run};
@@ -13,9 +14,10 @@ use crate::report::Table;
 
 const BATCH: u64 = 20;
 
-/// What goes wrong, the file under `src`, and an expression there with its replacement.
+/// What goes wrong, the file under `src`, and an expression there with its replacement. A rule that two places
+/// enforce is broken in both.
 #[rustfmt::skip]
-const FAULTS: [[&str; 4]; 12] = [
+const FAULTS: [[&str; 4]; 13] = [
     ["flags are kept", "share/operation.rs", "shared.flags() & other.flags()", "shared.flags()"],
     ["the greater alignment is kept", "share/operation.rs", "own.min(theirs)", "own.max(theirs)"],
     ["metadata is kept", "share/operation.rs", "!theirs.contains(attachment)", "false"],
@@ -27,6 +29,7 @@ const FAULTS: [[&str; 4]; 12] = [
     ["a slot's end is always passed", "outline/markers.rs", "is_always_passed(marker.before)", "true"],
     ["a call's exception goes to an invoke's pad", "outline/interface/exceptions.rs", "!range.clone().any(throws_past)", "true"],
     ["a resume leaves its pad", "outline/interface/exceptions.rs", "!resumes_outside_pad && !leaves", "true"],
+    ["a resume leaves its pad", "outline/borders.rs", "node.opcode == Opcode::Resume && !has_pad", "false"],
     ["every address is anonymous", "merge/identity.rs", "function.unnamed_address()", "UnnamedAddress::Global"],
 ];
 
@@ -54,7 +57,7 @@ pub fn run(options: &Options) -> Result<()> {
         anyhow::Ok(Command::new(&checker).args(arguments).env("FAULT", fault).outcome()?.status.success())
     };
     let mut table = Table::new("Planted faults", ["Fault", "Caught within this many modules"]);
-    for [name, ..] in FAULTS {
+    for name in FAULTS.map(|[name, ..]| name).into_iter().dedup() {
         let (started, mut seed) = (Instant::now(), options.seed);
         while passes(name, seed)? {
             ensure!(started.elapsed().as_secs() < options.seconds, "'{name}' was missed up to seed {seed}");

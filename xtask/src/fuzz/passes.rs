@@ -14,6 +14,9 @@ use crate::process::Run;
 use crate::product::{Product, target_dir};
 use crate::report::{self, Table};
 
+/// Status 101 is a panic of the checker itself, on IR that it cannot run.
+const STILL_FAILS: &str = r#""$0" check "$@"; test $? -ne 0 -a $? -ne 101"#;
+
 /// The modules that were checked, then how many of them each pipeline changed.
 type Tally = Vec<(String, u64)>;
 
@@ -85,9 +88,7 @@ impl Fuzzer<'_> {
         let mut reduce = self.product.whittle();
         // The checker finds entry functions by their names, and `lli` needs the target.
         reduce.args(["reduce", "--quiet", "--skip-delta-passes=names,target", "--test=sh", "-o"]).arg(&finding);
-        for argument in
-            ["-c".as_ref(), r#"! "$0" check "$@""#.as_ref(), &*self.checker, self.source.as_ref(), pipeline.as_ref()]
-        {
+        for argument in ["-c".as_ref(), STILL_FAILS.as_ref(), &*self.checker, self.source.as_ref(), pipeline.as_ref()] {
             reduce.arg("--test-arg").arg(argument);
         }
         reduce.arg(trial.join("input.bc")).env("PATH", self.product.llvm.search_path()?).run()?;
