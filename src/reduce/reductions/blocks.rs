@@ -99,6 +99,35 @@ pub fn switch_cases(module: Module, sites: &mut Sites) {
     );
 }
 
+/// Sends the edges into a bare exit to another exit, so that a failure which needs two paths there can lose its own.
+pub fn join_exits(module: Module, sites: &mut Sites) {
+    let is_exit = |block: &Block| block.successors().len() == 0 && !cfg::is_pad(*block);
+    let is_bare = |block: &Block| block.insts().nth(1).is_none();
+    // New edges may then lead there from anywhere.
+    let stands_alone = |block: &Block| {
+        let operands = block.insts().filter(|inst| inst.as_phi().is_none()).flat_map(|inst| inst.operands());
+        operands.filter_map(|operand| operand.as_inst()).all(|source| source.block() == *block)
+    };
+    let can_turn = |source: Block| matches!(source.terminator().opcode(), Opcode::Br | Opcode::Switch | Opcode::Invoke);
+    let pairs = module.definitions().flat_map(|function| {
+        let (bare, others): (Vec<Block>, Vec<Block>) = function.blocks().skip(1).filter(is_exit).partition(is_bare);
+        let target = others.into_iter().find(stands_alone);
+        let bare = bare.into_iter().filter(|block| block.predecessors().all(can_turn) && block.value().is_used());
+        bare.filter_map(move |block| Some((block, target?)))
+    });
+    edit_terminators(
+        sites.offer(pairs),
+        |(bare, _)| bare.terminator(),
+        |pairs| {
+            for (bare, target) in pairs {
+                for last in bare.predecessors().map(Block::terminator).unique().collect_vec() {
+                    last.successors().positions(|to| to == bare).for_each(|edge| last.set_successor(edge, target));
+                }
+            }
+        },
+    );
+}
+
 /// A failure that needs some instructions and no control flow sheds all of it in one test.
 pub fn straighten(module: Module, sites: &mut Sites) {
     let is_plain = |inst: Inst| {

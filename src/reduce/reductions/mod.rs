@@ -92,6 +92,7 @@ pub const REDUCTIONS: &[Reduction] = reductions! {
     "operands-poison", OnRequest, "make an operand poison", |m, sites| operands::to_constant(m, sites, Simple::Poison);
     "operands-skip", Search, "replace an operand by a value that comes before it", operands::skip;
     "operands-to-args", Replayed, "make an operand a new parameter", operands::to_arguments;
+    "join-exits", Search, "send the edges into a bare exit to another exit", blocks::join_exits;
     "strip-debug-info", Tidy, "drop all debug info", metadata::strip_debug_info;
     "aliases", Tidy, "replace an alias by its target", globals::aliases;
     "ifuncs", Tidy, "replace an ifunc by null", globals::ifuncs;
