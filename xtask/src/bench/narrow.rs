@@ -85,7 +85,7 @@ impl Bench {
             .arg(&harness)
             .run()?;
         let mut table = Table::new("Kernels under -O3 -march=x86-64-v3", ["kernel", "plain", "narrowed", "speed-up"]);
-        for group in ["vector", "more", "scalar", "controls"] {
+        for group in ["vector", "more", "untuned", "scalar", "controls"] {
             let mut ratios = Vec::new();
             for source in files_in(&kernels_dir().join(group))? {
                 let libraries = self.both_ways(&source, &["-O3", "-march=x86-64-v3", "-shared"])?;

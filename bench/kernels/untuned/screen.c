@@ -1,0 +1,8 @@
+/* The screen blend of two layers. */
+#include "../kernel.h"
+
+void wide(u8 *restrict d, const u8 *a, const u8 *b, const u8 *c, int k, int n) {
+  for (int i = 0; i < n; i++) {
+    d[i] = 255 - (255 - a[i]) * (255 - b[i]) / 255;
+  }
+}
