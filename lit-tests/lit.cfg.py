@@ -42,7 +42,7 @@ for name in ("HOME", "CARGO_HOME", "RUSTUP_HOME"):
 config.available_features.add(f"llvm-{major}")
 config.available_features.update(f"llvm-{old}-or-newer" for old in range(19, major + 1))
 # `%runs PIPELINE FILE` checks that main returns 0 after the pipeline, and again after a following O2.
-runs = f"bash {shlex.quote(str(Path(__file__).parent / 'runs.sh'))} {plugin}"
+runs = f"bash {shlex.quote(str(Path(__file__).parent / 'runs.sh'))} %opt"
 # LLVM reads padding and spare bits on purpose, so only the addresses are checked.
 memcheck = "valgrind -q --error-exitcode=99 --undef-value-errors=no " if "valgrind" in lit_config.params else ""
 config.substitutions += [

@@ -31,6 +31,19 @@ impl Inst {
     pub fn has_metadata_of(self, kinds: &[MetadataKind]) -> bool {
         unsafe { WhittleHasMetadata(self.raw(), kinds.as_ptr().cast(), kinds.len()) }
     }
+
+    /// For each successor of a terminator, if a profile or `__builtin_expect` gave them.
+    pub fn branch_weights(self) -> Vec<u64> {
+        const PROF: u32 = 2;
+        let node = unsafe { LLVMGetMetadata(self.raw(), PROF) };
+        if node.is_null() || !matches!(self.opcode(), Opcode::Br | Opcode::Switch) {
+            return Vec::new();
+        }
+        let mut operands = vec![std::ptr::null_mut(); unsafe { LLVMGetMDNodeNumOperands(node) } as usize];
+        unsafe { LLVMGetMDNodeOperands(node, operands.as_mut_ptr()) };
+        let values = operands.into_iter().filter(|raw| !raw.is_null()).map(|raw| unsafe { Value::from_raw(raw) });
+        values.filter_map(|value| Some(value.as_unsigned()? as u64)).collect()
+    }
 }
 
 impl Value {

@@ -5,6 +5,7 @@
 
 use super::family::{Column, Family};
 use super::member::{Member, appearance};
+use super::toll::GUARD_STEPS;
 use crate::llvm::Opcode;
 use crate::share::cost::{Prices, Term};
 use crate::share::stream::{Operand, Pos, Role};
@@ -95,7 +96,9 @@ impl Aligner<'_> {
     fn score(&self, column: usize, node: usize) -> f32 {
         let (prices, stream) = (self.prices, self.prices.stream);
         let (theirs, own) = (self.columns[column].nodes[0], self.member.nodes[node]);
-        let bytes = prices.bytes(own..own + 1) + 0.5;
+        // Where the code runs often, a guard or a choice weighs more against the bytes of a match.
+        let guard = self.gap + GUARD_STEPS * (prices.toll(own) + prices.toll(theirs));
+        let bytes = (prices.bytes(own..own + 1) + 0.5) * self.gap / guard;
         if self.columns[column].detail == self.member.details[node] {
             return bytes;
         }

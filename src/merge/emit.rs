@@ -17,6 +17,9 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 
+/// How many idle columns one jump may pass.
+const MOST_HOPS: usize = 8;
+
 pub struct Body {
     pub function: Function,
     /// For each member, the parameter of each of its arguments, and what it passes to all the parameters otherwise.
@@ -49,6 +52,8 @@ struct Emitter<'a> {
     blocks: Vec<Option<Block>>,
     /// The slots of `homes` and `arrivals` that stand for values.
     scalars: Vec<Inst>,
+    /// The lifetime markers before each column.
+    markers: FxHashMap<usize, Vec<(Inst, Variable)>>,
     paths: RefCell<Paths>,
 }
 
@@ -61,7 +66,7 @@ pub fn emit(stream: &Stream, family: &Family, plan: &Plan) -> Body {
     let functions: Vec<Function> = family.members.iter().map(|member| member.function()).collect();
     let module = functions[0].module();
     let selector_type = plan
-        .needs_selector()
+        .has_selector
         .then(|| module.int_type(if functions.len() <= 9 && module.pointer_bytes() < 4 { 8 } else { 32 }));
     let own_types = &plan.variables.parameters;
     let types: Vec<Type> =
@@ -103,6 +108,7 @@ pub fn emit(stream: &Stream, family: &Family, plan: &Plan) -> Body {
         arrivals: FxHashMap::default(),
         blocks: Vec::new(),
         scalars: Vec::new(),
+        markers: FxHashMap::default(),
         paths: RefCell::default(),
     };
     emitter.make_homes();
@@ -194,6 +200,27 @@ impl Emitter<'_> {
         self.blocks[column].expect("a column that is jumped to opens a block")
     }
 
+    /// The block where `members` go on from `column`, past labels, jumps and guards that do nothing for them.
+    fn destination(&self, members: Mask, mut column: usize) -> Block {
+        let common = |arms: &Arms<usize>| Some(arms.iter().find(|arm| arm.0 & members == members)?.1);
+        let mut block = self.block(column);
+        for _ in 0..MOST_HOPS {
+            let node = &self.stream[self.family.columns[column].nodes[0]];
+            let next = if node.inst.is_none() {
+                common(&self.plan.onward[column])
+            } else {
+                let is_jump = node.opcode == Opcode::Br && node.instruction().operand_count() == 1;
+                let edge = self.plan.edges.get(self.plan.edges.partition_point(|edge| edge.column < column));
+                let is_bare = |edge: &&Edge| is_jump && edge.phis.is_empty() && !self.markers.contains_key(&column);
+                edge.filter(is_bare).and_then(|edge| common(&edge.targets))
+            };
+            let Some(next) = next else { break };
+            column = next;
+            block = self.blocks[column].unwrap_or(block);
+        }
+        block
+    }
+
     fn block_after(&self, block: Block, members: Mask) -> Block {
         let new = self.body.function.append_block("");
         new.move_after(block);
@@ -205,13 +232,13 @@ impl Emitter<'_> {
         let mut rest = members_of_arms(targets);
         for &(members, target) in &targets[1..] {
             rest &= !members;
-            let (here, there) = (builder.block(), self.block(target));
+            let (here, there) = (builder.block(), self.destination(members, target));
             let otherwise = self.block_after(here, rest);
             builder.branch(self.is_one_of(&builder, members), there, otherwise);
             self.paths.borrow_mut().edges.extend([((here, there), members), ((here, otherwise), rest)]);
             builder = Builder::at_end(otherwise);
         }
-        builder.jump(self.block(targets[0].1));
+        builder.jump(self.destination(targets[0].0, targets[0].1));
     }
 
     fn send_to_phis(&self, builder: &Builder, edge: &Edge) {
@@ -231,7 +258,7 @@ impl Emitter<'_> {
         self.entry.jump(self.block(0));
         let opened = self.blocks.iter().zip(columns).filter_map(|(block, column)| Some(((*block)?, column.members)));
         self.paths.get_mut().blocks.extend(opened.chain([(self.entry.block(), self.family.everyone())]));
-        let markers = self.markers();
+        self.markers = self.place_markers();
         let (mut needs, mut edges) = (plan.needs[..plan.operand_count].iter().peekable(), plan.edges.iter().peekable());
         let mut recursions = Vec::new();
         let mut builder = Builder::at_end(self.block(0));
@@ -240,7 +267,7 @@ impl Emitter<'_> {
                 builder = Builder::at_end(block);
             }
             let node = &stream[column.nodes[0]];
-            for &(marker, slot) in markers.get(&at).into_iter().flatten() {
+            for &(marker, slot) in self.markers.get(&at).into_iter().flatten() {
                 let marker = self.body.append(builder.block(), &[marker]);
                 marker.set_operand(marker.operand_count() - 2, self.home(slot).0);
             }
@@ -284,10 +311,11 @@ impl Emitter<'_> {
         let mut known: FxHashMap<&Arms<usize>, Block> = FxHashMap::default();
         for edge in edges {
             let target = *known.entry(&edge.targets).or_insert_with(|| {
-                if unwind.is_some_and(|unwind| unwind.index == edge.index)
-                    || unwind.is_none() && edge.phis.is_empty() && edge.targets.len() == 1
-                {
+                if unwind.is_some_and(|unwind| unwind.index == edge.index) {
                     return self.block(edge.targets[0].1);
+                }
+                if let (None, [], &[(members, target)]) = (unwind, &edge.phis[..], &edge.targets[..]) {
+                    return self.destination(members, target);
                 }
                 let on_edge = Builder::at_end(self.block_after(builder.block(), members_of_arms(&edge.targets)));
                 keep_result(&on_edge);
@@ -302,7 +330,7 @@ impl Emitter<'_> {
     }
 
     /// The lifetime markers before each column. A slot keeps them only if all its members have the same ones.
-    fn markers(&self) -> FxHashMap<usize, Vec<(Inst, Variable)>> {
+    fn place_markers(&self) -> FxHashMap<usize, Vec<(Inst, Variable)>> {
         let (stream, variables) = (self.stream, &self.plan.variables);
         type Placed = (usize, Hint, Inst);
         let mut by_slot: IndexMap<Variable, IndexMap<usize, Vec<Placed>>> = IndexMap::new();

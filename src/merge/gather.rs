@@ -7,6 +7,7 @@ use super::neighbours::likely_pairs;
 use super::plan::Plan;
 use super::price::Pricer;
 use crate::share::cost::{Prices, Term};
+use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -36,7 +37,17 @@ pub fn gather<'a>(prices: &'a Prices<'a>, members: &'a [Member<'a>], cost: bool)
     let pairs = likely_pairs(prices.stream, members);
     let mut queue: BinaryHeap<_> =
         pairs.into_iter().filter_map(|(a, b)| Some((gatherer.try_pair(a, b)?.0, Reverse((a, b))))).collect();
+    // For each member and family, the family's size when they last met, and the pair that speaks for them since.
+    let mut meetings = FxHashMap::default();
     while let Some((expected, Reverse((a, b)))) = queue.pop() {
+        if let Some((index, newcomer)) = gatherer.family_and_newcomer(a, b) {
+            let size = gatherer.families[index].family.members.len();
+            let last = meetings.entry((index, newcomer)).or_insert((size, (a, b)));
+            if last.0 == size && last.1 != (a, b) {
+                continue;
+            }
+            *last = (size, (a, b));
+        }
         let Some((share, grown)) = gatherer.try_pair(a, b) else { continue };
         if share < expected - 50 {
             queue.push((share, Reverse((a, b))));
@@ -53,16 +64,20 @@ pub fn gather<'a>(prices: &'a Prices<'a>, members: &'a [Member<'a>], cost: bool)
 }
 
 impl<'a> Gatherer<'a> {
+    /// If just one of the two has a family: that, and the other one.
+    fn family_and_newcomer(&self, a: usize, b: usize) -> Option<(usize, usize)> {
+        self.family_of[a].map(|index| (index, b)).xor(self.family_of[b].map(|index| (index, a)))
+    }
+
     /// Adds whichever of the two has no family to the other's. Returns the thousandths of its bytes that this saves.
     fn try_pair(&mut self, a: usize, b: usize) -> Option<(i32, Gathered<'a>)> {
         let single;
-        let (family, saving, member) = match (self.family_of[a], self.family_of[b]) {
-            (Some(_), Some(_)) => return None,
-            (Some(index), None) | (None, Some(index)) => {
-                let newcomer = if self.family_of[a].is_none() { a } else { b };
+        let (family, saving, member) = match self.family_and_newcomer(a, b) {
+            Some((index, newcomer)) => {
                 (&self.families[index].family, self.families[index].saving, &self.members[newcomer])
             }
-            (None, None) => {
+            None if self.family_of[a].is_some() => return None,
+            None => {
                 single = Family::of(&self.members[a]);
                 (&single, 0.0, &self.members[b])
             }
@@ -88,7 +103,7 @@ impl<'a> Gatherer<'a> {
         let pricer = Pricer { prices: self.prices, family: &grown, cost: true };
         let mut plan = Plan::new(self.prices, &grown);
         pricer.lift_constants(&mut plan);
-        let new_saving = pricer.saving(&plan);
+        let new_saving = pricer.worth(&plan);
         drop(plan);
         // The body's own overhead is paid once, so a pair of one shape may start a family that pays only later.
         let overhead = self.prices.model[Term::Function];

@@ -4,7 +4,6 @@ use super::identity::{callers, is_discardable};
 use crate::llvm::{Function, Opcode, Place};
 use crate::share::cost::{Frame, Prices};
 use crate::share::legality::{Mobility, is_forwardable};
-use crate::share::properties::wants_speed;
 use crate::share::stream::{FunctionInfo, Pos, Role, Source, is_tail_call};
 use crate::similarity::tokens::mix;
 
@@ -25,7 +24,6 @@ pub struct Member<'a> {
     pub is_tail_called: bool,
     /// Two functions can share a body only if theirs are equal.
     pub kind: u64,
-    pub wants_speed: bool,
 }
 
 /// What an operand looks like from its user.
@@ -75,7 +73,6 @@ impl<'a> Member<'a> {
             is_tail_called: has_other_uses || calls.iter().any(|call| is_tail_call(**call)),
             needs_thunk: has_other_uses || !is_discardable(function),
             kind: mix(info.environment.into(), function.value_type().return_type().id()),
-            wants_speed: wants_speed(function),
         })
     }
 

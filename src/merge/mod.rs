@@ -19,6 +19,7 @@ mod member;
 mod neighbours;
 mod plan;
 mod price;
+mod toll;
 mod variables;
 
 use crate::llvm::{Function, Remarks, Value};
@@ -81,7 +82,7 @@ fn merge_families(
     let (cost, model) = (session.settings.cost, session.model.clone());
     functions.retain(|function| cost || !session.is_new(*function));
     let stream = Stream::of(&functions);
-    let prices = Prices::new(&stream, &model);
+    let prices = Prices::new(&stream, &model).with_tolls(session.tolls(&stream));
     let members = stream.functions.iter().filter_map(|info| Member::new(&prices, info, session.weight(info.function)));
     let members = members.filter(|member| !cost || member.bytes > 2.0 * model[Term::Call]).collect_vec();
     let families = gather::gather(&prices, &members, cost);
@@ -137,6 +138,7 @@ fn admit(session: &mut Session, drafts: Vec<Draft>, remarks: Remarks) -> Vec<Mer
                 format!("{name} is one of {count} functions that share {}{saving}", body.function.name())
             });
         }
+        session.traffic.join(body.function, &members);
         let redirected = (0..members.len()).filter(|&member| pricer.redirects_callers(&plan, member)).collect();
         merges.push(Merge { body, members, redirected });
     }

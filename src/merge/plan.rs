@@ -1,11 +1,12 @@
 //! Works out the shared body of a family as plain data: where each operand comes from, and where control goes.
 
-use super::family::{Family, Mask};
+use super::family::{Column, Family, MAX_MEMBERS, Mask};
 use super::identity::{is_settled, may_rebuild};
 use super::variables::{Variable, Variables};
 use crate::llvm::{Opcode, Type};
 use crate::share::cost::Prices;
 use crate::share::stream::{Pos, Role, Source};
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 /// What differs by member: one arm for each distinct thing, with the members that have it.
@@ -40,6 +41,15 @@ pub struct Need {
     pub arms: Arms<Origin>,
 }
 
+impl Need {
+    /// Whether an instruction now gets a register where it had a constant.
+    pub fn lifts_constant(&self) -> bool {
+        let is_chosen =
+            self.arms.len() > 1 && self.arms.iter().any(|(_, origin)| matches!(origin, Origin::Constant(_)));
+        (is_chosen || matches!(self.arms[0].1, Origin::Extra(_))) && self.index != u32::MAX
+    }
+}
+
 /// One target of a terminator.
 pub struct Edge {
     pub column: usize,
@@ -66,6 +76,8 @@ pub struct Plan<'a> {
     /// For each column that is no terminator, the columns that its members go on with.
     pub onward: Vec<Arms<usize>>,
     pub extras: Vec<Extra>,
+    /// Whether the body must know which member it runs for.
+    pub has_selector: bool,
 }
 
 /// A member, one of its phis, and the terminator that leads there.
@@ -76,7 +88,7 @@ impl<'a> Plan<'a> {
     pub fn new(prices: &Prices<'a>, family: &'a Family<'a>) -> Self {
         let stream = prices.stream;
         let mut variables = Variables::new(stream, family);
-        let mut operands: Vec<(usize, u32, Role, Sources)> = Vec::new();
+        let mut operands: Vec<(usize, u32, Role, Sources)> = Vec::with_capacity(2 * family.columns.len());
         let mut edges: Vec<(Edge, Vec<Arrival>)> = Vec::new();
         for (at, column) in
             family.columns.iter().enumerate().filter(|(_, column)| stream[column.nodes[0]].opcode != Opcode::Phi)
@@ -85,7 +97,11 @@ impl<'a> Plan<'a> {
             for (slot, operand) in stream.operands(column.nodes[0]).iter().enumerate() {
                 let sources = column.entries().map(|(member, pos)| (member, stream.operands(pos)[slot].source));
                 if operand.role != Role::Target {
-                    operands.push((at, operand.index, operand.role, sources.collect()));
+                    // Mostly all members agree, and then the first stands for them.
+                    let names = sources.clone().map(|(member, source)| variables.of(member, source).ok_or(source));
+                    let count =
+                        if !stream[column.nodes[0]].is_commutative && { names }.all_equal() { 1 } else { MAX_MEMBERS };
+                    operands.push((at, operand.index, operand.role, sources.take(count).collect()));
                     continue;
                 }
                 let (mut targets, mut arrivals) = (Arms::new(), Vec::new());
@@ -155,10 +171,13 @@ impl<'a> Plan<'a> {
         let mut needs: Vec<Need> = operands
             .iter()
             .map(|(column, index, role, sources)| {
-                let arms = match *role == Role::Callee && is_recursion(*column, sources) {
-                    true => [(family.columns[*column].members, Origin::Recursion)].into(),
-                    false => arms_of(sources),
-                };
+                let Column { members, nodes, .. } = &family.columns[*column];
+                let mut arms = arms_of(sources);
+                if sources.len() < nodes.len() {
+                    arms[0].0 = *members;
+                } else if *role == Role::Callee && is_recursion(*column, sources) {
+                    arms = [(*members, Origin::Recursion)].into();
+                }
                 Need { column: *column, index: *index, arms }
             })
             .collect();
@@ -176,16 +195,19 @@ impl<'a> Plan<'a> {
             }
         }
         let edges = edges.into_iter().map(|(edge, _)| edge).collect();
-        Self { variables, needs, operand_count: operands.len(), edges, onward, extras: Vec::new() }
+        let operand_count = operands.len();
+        let mut plan = Self { variables, needs, operand_count, edges, onward, extras: Vec::new(), has_selector: true };
+        plan.settle_selector();
+        plan
     }
 
     pub fn parameter_count(&self) -> usize {
-        self.variables.parameters.len() + self.extras.len() + usize::from(self.needs_selector())
+        self.variables.parameters.len() + self.extras.len() + usize::from(self.has_selector)
     }
 
-    /// Whether the body must know which member it runs for.
-    pub fn needs_selector(&self) -> bool {
-        self.needs.iter().any(|need| need.arms.len() > 1)
+    /// Brings `has_selector` up to date.
+    pub fn settle_selector(&mut self) {
+        self.has_selector = self.needs.iter().any(|need| need.arms.len() > 1)
             || self.edges.iter().any(|edge| edge.targets.len() > 1)
             || self.onward.iter().any(|arms| arms.len() > 1)
     }

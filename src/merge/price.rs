@@ -4,11 +4,13 @@
 use super::family::{Family, members_of};
 use super::member::Member;
 use super::plan::{Arms, Extra, Origin, Plan, members_of_arms};
+use super::toll;
 use super::variables::Variable;
 use crate::share::cost::{Estimate, Frame, Prices, Term};
 use crate::share::legality::is_passable;
 use crate::share::stream::{FunctionInfo, Source};
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Without costs, constants beyond this many are chosen by the selector.
@@ -20,8 +22,6 @@ const SPARE_STACK_BYTES: u64 = 256;
 const GUARD: f32 = 1.3;
 const HOLDING: f32 = 0.7;
 const REPEATED_CHOICE: f32 = 0.7;
-/// How many times over a test counts in an inner loop that wants speed.
-const LOOP_TOLL: f32 = 4.0;
 /// A member is priced as coarsely as this many calls of a helper.
 const MEMBER_MARGINS: f32 = 3.0;
 /// The error of a price: as a share of the bytes that the body adds, and in square bytes for each member and byte.
@@ -78,13 +78,16 @@ impl Pricer<'_> {
             }
         }
         let worth = |arms: &Arms<Origin>, needs: &Vec<usize>| {
-            self.select_bytes(arms) * (1.0 + (needs.len() - 1) as f32 * REPEATED_CHOICE)
+            let tolls = needs.iter().map(|&need| toll::of_choice(prices, self.family, &plan.needs[need]));
+            self.select_bytes(arms) * (1.0 + (needs.len() - 1) as f32 * REPEATED_CHOICE) + tolls.sum::<f32>()
         };
-        choices.sort_by(|a, x, b, y| worth(b, y).total_cmp(&worth(a, x)));
-        let only_constants_differ = choices.values().map(Vec::len).sum::<usize>()
+        let choices = choices.into_iter().map(|(arms, needs)| (worth(&arms, &needs), arms, needs));
+        let choices = choices.sorted_by(|a, b| b.0.total_cmp(&a.0)).collect_vec();
+        let only_constants_differ = choices.iter().map(|(.., needs)| needs.len()).sum::<usize>()
             == plan.needs.iter().filter(|need| need.arms.len() > 1).count()
             && plan.onward.iter().all(|arms| arms.len() < 2);
-        for (rank, (arms, needs)) in choices.iter().enumerate() {
+        let entry_toll = toll::of_parameter(prices, self.family);
+        for (rank, (worth, arms, needs)) in choices.iter().enumerate() {
             let mut constants: Vec<Option<Source>> = vec![None; members.len()];
             for &(mask, origin) in arms {
                 let Origin::Constant(source) = origin else { continue };
@@ -108,7 +111,7 @@ impl Pricer<'_> {
                 Self::entry_count(member) * (source.map_or(0.0, |source| prices.passing_bytes(source, 0)) + on_stack)
             };
             let bytes = members.iter().zip(&constants).map(passing).sum::<f32>() + self.holding_bytes(number);
-            let pays = !self.cost || bytes < worth(arms, needs) * if spares_selector { 1.6 } else { 1.0 };
+            let pays = !self.cost || bytes + entry_toll < worth * if spares_selector { 1.6 } else { 1.0 };
             // A caller may be built for other vector registers than the body.
             let is_scalar = is_passable(ty) && ty.element().is_none() && ty.kind() != crate::llvm::TypeKind::Struct;
             if known.is_none() && !(pays && is_scalar && plan.extras.len() < MAX_EXTRAS) {
@@ -122,16 +125,16 @@ impl Pricer<'_> {
             let all = members_of_arms(arms);
             needs.iter().for_each(|&need| plan.needs[need].arms = [(all, Origin::Extra(index))].into());
         }
+        plan.settle_selector();
     }
 
     /// The bytes that one call of the body adds to a plain call of the member, and the bytes of a thunk.
-    fn call_and_thunk_bytes(&self, plan: &Plan, has_selector: bool, member: usize) -> (f32, f32) {
+    fn call_and_thunk_bytes(&self, plan: &Plan, member: usize) -> (f32, f32) {
         let (prices, model) = (self.prices, self.prices.model);
         let own = self.family.members[member].info.arguments.len();
-        let all = plan.variables.parameters.len() + plan.extras.len() + usize::from(has_selector);
-        let on_stack = all.saturating_sub(model.argument_registers.max(own)) as f32;
+        let on_stack = plan.parameter_count().saturating_sub(model.argument_registers.max(own)) as f32;
         let selector = match member {
-            _ if !has_selector => 0.0,
+            _ if !plan.has_selector => 0.0,
             0 => model[Term::Zero],
             1..=7 => model[Term::Small],
             _ => model[Term::Large],
@@ -151,7 +154,7 @@ impl Pricer<'_> {
 
     /// Whether the callers of a member are better off calling the body than a thunk.
     pub fn redirects_callers(&self, plan: &Plan, member: usize) -> bool {
-        let (call, thunk) = self.call_and_thunk_bytes(plan, plan.needs_selector(), member);
+        let (call, thunk) = self.call_and_thunk_bytes(plan, member);
         let member = self.family.members[member];
         !self.cost || member.call_sites as f32 * call <= if member.needs_thunk { 0.0 } else { thunk }
     }
@@ -191,10 +194,18 @@ impl Pricer<'_> {
         self.saving_with(plan, self.body_bytes(plan), |member| Frame { spills: 0.0, ..member.frame })
     }
 
+    /// The saving, less the toll on the time that the members lose.
+    pub fn worth(&self, plan: &Plan) -> f32 {
+        self.saving(plan) - toll::of_plan(self.prices, self.family, plan)
+    }
+
     /// The saving once the body is built, which shows the phis and spills that a plan does not.
     pub fn estimate_as_built(&self, plan: &Plan, prices: &Prices, info: &FunctionInfo) -> Estimate {
         let bytes = prices.bytes(info.nodes.clone()) + prices.frame(info).bytes(prices.model);
         let saving = self.saving_with(plan, bytes, |member| member.frame).min(self.saving(plan));
+        let toll = toll::of_plan(self.prices, self.family, plan)
+            + toll::of_spills(self.prices, self.family, prices.frame(info), info);
+        let saving = if saving > toll { saving } else { saving.min(0.0) };
         // The code that tells the members apart is the hardest to price.
         let longest = self.family.members.iter().map(|member| member.bytes).fold(0.0, f32::max);
         let added = (prices.bytes(info.nodes.clone()) - longest).max(0.0);
@@ -205,37 +216,24 @@ impl Pricer<'_> {
 
     fn body_bytes(&self, plan: &Plan) -> f32 {
         let (prices, model, members) = (self.prices, self.prices.model, &self.family.members);
-        let stream = prices.stream;
-        // Code that wants speed pays for each test that an inner loop gains.
-        let toll = |column: usize| {
-            let is_slowed =
-                |(member, pos)| members[member as usize].wants_speed && stream.block_of(pos).nesting.is_innermost;
-            if self.family.columns[column].entries().any(|(member, pos)| is_slowed((member as u32, pos))) {
-                LOOP_TOLL
-            } else {
-                1.0
-            }
-        };
         let mut body = 0.0;
         for (at, column) in self.family.columns.iter().enumerate() {
             body += column.nodes.iter().map(|&pos| prices.bytes(pos..pos + 1)).fold(0.0, f32::max);
             match &plan.onward[at][..] {
                 [] => {}
                 [(_, next)] => body += if *next == at + 1 { 0.0 } else { model[Term::Jump] },
-                arms => body += (arms.len() - 1) as f32 * self.guard_bytes() * toll(at),
+                arms => body += (arms.len() - 1) as f32 * self.guard_bytes(),
             }
         }
         for edge in plan.edges.iter().filter(|edge| edge.targets.len() > 1) {
-            body += (edge.targets.len() - 1) as f32 * (self.guard_bytes() + model[Term::Jump]) * toll(edge.column);
+            body += (edge.targets.len() - 1) as f32 * (self.guard_bytes() + model[Term::Jump]);
         }
         for need in &plan.needs {
-            let is_lifted =
-                need.arms.len() > 1 && need.arms.iter().any(|(_, origin)| matches!(origin, Origin::Constant(_)));
-            if (is_lifted || matches!(need.arms[0].1, Origin::Extra(_))) && need.index != u32::MAX {
-                body += prices.lifting_bytes(self.family.columns[need.column].nodes[0], need.index) * toll(need.column);
+            if need.lifts_constant() {
+                body += prices.lifting_bytes(self.family.columns[need.column].nodes[0], need.index);
             }
             if need.arms.len() > 1 {
-                body += self.select_bytes(&need.arms) * toll(need.column);
+                body += self.select_bytes(&need.arms);
             }
         }
         let frame_bytes = |member: &Member| Frame { spills: 0.0, ..member.frame }.bytes(model);
@@ -244,10 +242,10 @@ impl Pricer<'_> {
     }
 
     fn saving_with(&self, plan: &Plan, body: f32, frame: impl Fn(&Member) -> Frame) -> f32 {
-        let (model, members, has_selector) = (self.prices.model, &self.family.members, plan.needs_selector());
+        let (model, members) = (self.prices.model, &self.family.members);
         let (mut before, mut entries) = (0.0, 0.0);
         for (index, member) in members.iter().enumerate() {
-            let (call, thunk) = self.call_and_thunk_bytes(plan, has_selector, index);
+            let (call, thunk) = self.call_and_thunk_bytes(plan, index);
             before += member.weight * (member.bytes + frame(member).bytes(model));
             entries += MEMBER_MARGINS * model.margin
                 + if member.needs_thunk { member.weight * thunk } else { thunk.min(member.call_sites as f32 * call) };

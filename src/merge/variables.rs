@@ -3,7 +3,7 @@
 //! A column, a parameter and a stack slot each start as one variable. Two variables that no member has both of may
 //! become one, and do so where an operand would otherwise have to choose between them.
 
-use super::family::{Family, Mask};
+use super::family::{Family, MAX_MEMBERS, Mask};
 use crate::llvm::{Opcode, Type};
 use crate::share::stream::{Pos, Source, Stream};
 
@@ -12,8 +12,10 @@ pub type Variable = u32;
 pub struct Variables<'a> {
     stream: &'a Stream,
     family: &'a Family<'a>,
-    /// For each member, the variable of each node from the function's first on, and of each argument.
-    of_nodes: Vec<Vec<Variable>>,
+    /// The variable of each node, member by member, and for each member what to add to a position to index that.
+    of_nodes: Vec<Variable>,
+    shifts: [u32; MAX_MEMBERS],
+    /// For each member, the variable of each argument.
     of_arguments: Vec<Vec<Variable>>,
     parents: Vec<Variable>,
     owners: Vec<Mask>,
@@ -27,11 +29,14 @@ impl<'a> Variables<'a> {
     pub fn new(stream: &'a Stream, family: &'a Family<'a>) -> Self {
         let columns = family.columns.len();
         let mut owners: Vec<Mask> = family.columns.iter().map(|column| column.members).collect();
-        let mut of_nodes: Vec<Vec<Variable>> =
-            family.members.iter().map(|member| vec![Variable::MAX; member.info.nodes.len()]).collect();
+        let (mut of_nodes, mut shifts) = (Vec::new(), [0; MAX_MEMBERS]);
+        for (shift, member) in shifts.iter_mut().zip(&family.members) {
+            *shift = (of_nodes.len() as u32).wrapping_sub(member.info.nodes.start);
+            of_nodes.resize(of_nodes.len() + member.info.nodes.len(), Variable::MAX);
+        }
         for (variable, column) in family.columns.iter().enumerate() {
             for (member, pos) in column.entries() {
-                of_nodes[member][(pos - family.members[member].info.nodes.start) as usize] = variable as Variable;
+                of_nodes[pos.wrapping_add(shifts[member]) as usize] = variable as Variable;
             }
         }
         let (mut parameters, mut of_arguments) = (Vec::new(), Vec::new());
@@ -51,7 +56,7 @@ impl<'a> Variables<'a> {
         }
         let mut slots = Vec::new();
         for (index, member) in family.members.iter().enumerate() {
-            for (variable, pos) in of_nodes[index]
+            for (variable, pos) in of_nodes[member.info.nodes.start.wrapping_add(shifts[index]) as usize..]
                 .iter_mut()
                 .zip(member.info.nodes.clone())
                 .filter(|(variable, _)| **variable == Variable::MAX)
@@ -62,7 +67,7 @@ impl<'a> Variables<'a> {
             }
         }
         let parents = (0..owners.len() as Variable).collect();
-        Self { stream, family, of_nodes, of_arguments, parents, owners, parameters, slots }
+        Self { stream, family, of_nodes, shifts, of_arguments, parents, owners, parameters, slots }
     }
 
     pub fn count(&self) -> usize {
@@ -79,7 +84,7 @@ impl<'a> Variables<'a> {
 
     /// The column of a node that is no static alloca.
     pub fn column(&self, member: usize, pos: Pos) -> usize {
-        self.of_nodes[member][(pos - self.family.members[member].info.nodes.start) as usize] as usize
+        self.of_nodes[pos.wrapping_add(self.shifts[member]) as usize] as usize
     }
 
     /// The parameter of each argument of a member.

@@ -34,6 +34,8 @@ const SPLIT_TOLL: f32 = 0.3;
 pub struct Choice {
     pub interface: Interface,
     pub estimate: Estimate,
+    /// The saving, less the tolls.
+    worth: f32,
 }
 
 struct Candidate {
@@ -171,22 +173,20 @@ impl Chooser<'_> {
         let proposals = propose(self.prices, self.tokens, &regions, self.cost);
         for Proposal { offsets, gain, constants } in proposals {
             let hope = if regions.anchors.len() > 2 && best.is_none() { HOPE * constants } else { 0.0 };
-            if gain + hope + SLACK < best.as_ref().map_or(0.0, |best| best.estimate.saving.max(0.0)) {
+            if gain + hope + SLACK < best.as_ref().map_or(0.0, |best| best.worth.max(0.0)) {
                 break;
             }
             match self.plan(Regions { anchors: regions.anchors.clone(), offsets }, &regions, best.is_none()) {
-                Ok(choice) if best.as_ref().is_none_or(|best| choice.estimate.saving > best.estimate.saving) => {
-                    best = Some(choice)
-                }
+                Ok(choice) if best.as_ref().is_none_or(|best| choice.worth > best.worth) => best = Some(choice),
                 Ok(_) => {}
                 Err(reason) => refusal = refusal.or(Some(reason)),
             }
-            if best.as_ref().is_some_and(|best| !self.cost || best.estimate.saving < -HOPELESS) {
+            if best.as_ref().is_some_and(|best| !self.cost || best.worth < -HOPELESS) {
                 break;
             }
         }
-        match (best.filter(|best| best.estimate.saving > 0.0), refusal) {
-            (Some(best), _) => self.enqueue(best.estimate.saving, Candidate { regions, plan: Some(Box::new(best)) }),
+        match (best.filter(|best| best.worth > 0.0), refusal) {
+            (Some(best), _) => self.enqueue(best.worth, Candidate { regions, plan: Some(Box::new(best)) }),
             (None, Some(reason)) => self.explain(&regions, reason),
             (None, None) => {}
         }
@@ -244,22 +244,23 @@ impl Chooser<'_> {
             if !self.cost {
                 let is_long = stream.instructions_in(interface.regions.range(0)) >= MIN_INSTRUCTIONS;
                 let saving = if is_long { Self::size(&interface.regions) } else { 0.0 };
-                return Ok(Choice { estimate: Estimate { saving, variance: 0.0 }, interface });
+                return Ok(Choice { estimate: Estimate { saving, variance: 0.0 }, worth: saving, interface });
             }
             if !prices.model.has_stack_abi && !interface.fits_registers(prices.model) {
                 return Err("the helper's arguments or results exceed the registers");
             }
             let mut price = interface.price(prices, &self.frames);
-            for (saving, range) in price.savings.iter_mut().zip(interface.regions.ranges()) {
-                *saving *= self.weights[stream.block_of(range.start).function as usize];
+            for ((saving, toll), range) in price.savings.iter_mut().zip(&price.tolls).zip(interface.regions.ranges()) {
+                *saving = *saving * self.weights[stream.block_of(range.start).function as usize] - toll;
             }
             if std::mem::take(&mut is_first) {
                 self.offer_specialized(&interface, &price, whole);
             }
-            let saving = price.savings.iter().filter(|saving| **saving > 0.0).sum::<f32>() - price.helper;
-            if saving <= 0.0 || price.savings.iter().all(|saving| *saving > 0.0) {
-                let variance = interface.variance(prices, &self.frames);
-                return Ok(Choice { interface, estimate: Estimate { saving, variance } });
+            let worth = price.savings.iter().filter(|saving| **saving > 0.0).sum::<f32>() - price.helper;
+            if worth <= 0.0 || price.savings.iter().all(|saving| *saving > 0.0) {
+                let saving = worth + price.tolls.iter().sum::<f32>();
+                let estimate = Estimate { saving, variance: interface.variance(prices, &self.frames) };
+                return Ok(Choice { interface, estimate, worth });
             }
             regions = interface.regions;
             let mut savings = price.savings.iter();

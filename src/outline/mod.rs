@@ -50,9 +50,11 @@ pub fn outline(session: &mut Session) -> Result<()> {
 fn round(session: &mut Session, functions: &[Function], levels: &[Strictness]) -> Result<Vec<Function>> {
     let remarks = Remarks::new(c"whittle-outline", session.module);
     let stream = Stream::of(functions);
-    let mut chosen =
-        choose::choose(session, &Prices::new(&stream, &session.model), &Tokens::new(&stream), levels, remarks);
-    for choose::Choice { interface, estimate } in &chosen {
+    let tolls = session.tolls(&stream);
+    let prices = Prices::new(&stream, &session.model).with_tolls(tolls);
+    let mut chosen = choose::choose(session, &prices, &Tokens::new(&stream), levels, remarks);
+    drop(prices);
+    for choose::Choice { interface, estimate, .. } in &chosen {
         log::debug!(
             "{:?} would save {:.0} ± {:.0} bytes",
             interface.regions,

@@ -4,6 +4,7 @@ use super::interface::{Arrival, Binding, Exit, Interface};
 use crate::llvm::Opcode;
 use crate::share::cost::{Frame, Model, Prices, Term};
 use crate::share::stream::{Pos, Role, Source};
+use std::ops::Range;
 
 /// These scale weights that were fitted to whole functions, to what measures best at the border of a helper.
 const CLOBBER: f32 = 1.5;
@@ -14,6 +15,9 @@ const HELPER_FRAME: f32 = 0.75;
 const HELPER_VARIANCE: f32 = 100.0;
 const CROSSING_VARIANCE: f32 = 15.0;
 const SPILL_VARIANCE: f32 = 1.5;
+
+/// The time of a call and its return, in instructions.
+const CALL_STEPS: f32 = 4.0;
 
 /// A call with that many arguments, across which `clobbered` values must newly be kept.
 pub fn call_bytes(model: &Model, arguments: usize, clobbered: usize) -> f32 {
@@ -49,6 +53,8 @@ pub struct Price {
     pub helper: f32,
     /// What each member saves, before the helper is paid for.
     pub savings: Vec<f32>,
+    /// What each member pays for the time that it loses.
+    pub tolls: Vec<f32>,
 }
 
 impl Interface {
@@ -70,7 +76,16 @@ impl Interface {
             && self.fields.iter().all(|field| field.values[edge].is_none_or(|value| value == Binding::Local(offset)))
     }
 
-    fn helper_bytes(&self, prices: &Prices) -> f32 {
+    /// The offset and index of each operand that was a constant, and is now a parameter.
+    fn lifted(&self) -> impl Iterator<Item = (u32, u32)> {
+        let was_constant = |parameter: usize| self.parameters[parameter].1[0].is_some_and(Source::is_constant);
+        self.operands.iter().filter_map(move |&(offset, index, role, binding)| {
+            (role == Role::Value && matches!(binding, Binding::Parameter(at) if was_constant(at)))
+                .then_some((offset, index))
+        })
+    }
+
+    fn helper_bytes(&self, prices: &Prices) -> (f32, Frame) {
         let (stream, model, range) = (prices.stream, prices.model, self.regions.range(0));
         let length = self.regions.len() as usize;
         let mut bytes = self.regions.ranges().take(8).map(|range| prices.bytes(range)).sum::<f32>()
@@ -83,17 +98,12 @@ impl Interface {
             Binding::Parameter(index) => last_use[length + index] = last_use[length + index].max(at),
             _ => {}
         };
-        for &(offset, index, role, binding) in
+        for &(offset, _, _, binding) in
             self.operands.iter().filter(|(_, _, role, _)| matches!(role, Role::Value | Role::Callee))
         {
             note(binding, offset);
-            if let Binding::Parameter(parameter) = binding
-                && self.parameters[parameter].1[0].is_some_and(Source::is_constant)
-                && role == Role::Value
-            {
-                bytes += prices.lifting_bytes(range.start + offset, index);
-            }
         }
+        bytes += self.lifted().map(|(offset, index)| prices.lifting_bytes(range.start + offset, index)).sum::<f32>();
         for field in &self.fields {
             for (edge, value) in self.edges.iter().zip(&field.values) {
                 value.iter().for_each(|&value| note(value, edge.from + 1));
@@ -126,20 +136,22 @@ impl Interface {
             model[Term::Move]
         };
         let unfolded: f32 = self.outputs.iter().map(|(offset, _)| prices.unfolding_bytes(range.start + offset)).sum();
-        bytes
+        let bytes = bytes
             + frame.bytes(model) * HELPER_FRAME
             + model[Term::Return]
             + signals
             + unfolded
             + on_stack * (model[Term::Load] + model[Term::SlotAccess])
-            + self.fields.len() as f32 * stored
+            + self.fields.len() as f32 * stored;
+        (bytes, frame)
     }
 
-    fn site_bytes(&self, prices: &Prices, frames: &[Frame], member: usize) -> f32 {
+    /// The bytes of a member's call, and the toll on what the call and the helper's frame add to its time.
+    fn site(&self, prices: &Prices, frames: &[Frame], helper: Frame, member: usize) -> (f32, f32) {
         let (stream, model, range) = (prices.stream, prices.model, self.regions.range(member));
         let sources = self.parameters.iter().filter_map(|(_, sources)| sources[member]);
         let mut bytes: f32 = sources.clone().map(|source| constant_bytes(prices, source, range.start)).sum();
-        let mut clobbered = 0;
+        let (mut clobbered, mut toll) = (0, 0.0);
         if prices.calls_in(range.clone()) == 0 && self.exits != [Exit::Return] {
             let ends_inside = |source: &Source| {
                 !prices.crosses_call(*source) && prices.life(*source).is_some_and(|life| life.end < range.end)
@@ -149,6 +161,7 @@ impl Interface {
             let old = frames[stream.block_of(range.start).function as usize];
             let new = Frame { is_needed: true, kept: old.kept.max(kept + clobbered), ..old };
             bytes += new.bytes(model) - old.bytes(model);
+            toll += (new.steps(model) - old.steps(model)) * prices.toll(stream.function_of(range.start).nodes.start);
         }
         if self.unwind.is_some() {
             bytes += model[Term::Invoke];
@@ -164,18 +177,32 @@ impl Interface {
         if !self.exits.is_empty() && self.exits.iter().all(leaves_by_jump) {
             bytes += model[Term::Jump];
         }
-        bytes
-            + call_bytes(model, self.parameters.len(), clobbered)
+        bytes += call_bytes(model, self.parameters.len(), clobbered)
             + exit_bytes(model, self.exits.len())
-            + result_bytes(model, self.result_count())
+            + result_bytes(model, self.result_count());
+        let (parameters, results) = (self.parameters.len(), self.result_count());
+        let in_memory = parameters.saturating_sub(model.argument_registers)
+            + if results > model.result_registers { results } else { 0 };
+        let moves = parameters + results + clobbered + 2 * (in_memory + self.exits.len().saturating_sub(1));
+        // A region that starts with a loop is called from the block before it.
+        let call =
+            if stream[range.start].is_label() { stream.block_of(range.start).entries.first } else { range.start };
+        (bytes, toll + prices.toll(call) * (CALL_STEPS + moves as f32 + helper.steps(model)))
     }
 
     pub fn price(&self, prices: &Prices, frames: &[Frame]) -> Price {
         let model = prices.model;
-        let saving = |(member, range)| prices.bytes(range) * model.novelty - self.site_bytes(prices, frames, member);
-        let mut savings: Vec<f32> = self.regions.ranges().enumerate().map(saving).collect();
+        let (mut helper, frame) = self.helper_bytes(prices);
+        let lifted: Vec<_> = self.lifted().collect();
+        let price = |(member, range): (usize, Range<Pos>)| {
+            let (bytes, toll) = self.site(prices, frames, frame, member);
+            let lifting = |&(offset, index): &(u32, u32)| {
+                prices.toll(range.start + offset) * prices.lifting_steps(range.start + offset, index)
+            };
+            (prices.bytes(range.clone()) * model.novelty - bytes, toll + lifted.iter().map(lifting).sum::<f32>())
+        };
+        let (mut savings, tolls): (Vec<f32>, Vec<f32>) = self.regions.ranges().enumerate().map(price).unzip();
         // A phi that had several entries from the region now has one.
-        let mut helper = self.helper_bytes(prices);
         for delivery in self
             .deliveries
             .iter()
@@ -186,13 +213,13 @@ impl Interface {
             savings[delivery.member] += spared;
             helper += spared / savings.len() as f32;
         }
-        Price { helper, savings }
+        Price { helper, savings, tolls }
     }
 
     /// Of the saving. A new call upsets the register allocation of its whole function, the more so the fuller that is.
     pub fn variance(&self, prices: &Prices, frames: &[Frame]) -> f32 {
         let crossing = (self.parameters.len() + self.result_count() + self.exits.len()) as f32;
-        let site = |range: std::ops::Range<Pos>| {
+        let site = |range: Range<Pos>| {
             let frame = frames[prices.stream.block_of(range.start).function as usize];
             CROSSING_VARIANCE * crossing + SPILL_VARIANCE * frame.spills
         };
@@ -209,7 +236,7 @@ impl Interface {
     /// recursion overflow the stack.
     pub fn loses_tail_call(&self, prices: &Prices) -> bool {
         let stream = prices.stream;
-        let is_at_risk = |range: std::ops::Range<Pos>| {
+        let is_at_risk = |range: Range<Pos>| {
             let keeps_frame = self.exits.len() > 1
                 || !self.fits_registers(prices.model)
                 || stream.function_of(range.start).owns_memory;

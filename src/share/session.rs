@@ -1,8 +1,9 @@
 //! The options of the size passes, and the state that their rounds share.
 
-use super::cost::{Estimate, Ledger, Model};
+use super::cost::{Estimate, Ledger, Model, Traffic};
 use super::legality::{function_refusal, is_entry_attribute};
 use super::publish::publish;
+use super::stream::Stream;
 use crate::llvm::{Function, Heat, Host, Module, Place, Remarks};
 use crate::options::Options;
 use crate::pass::{Change, Pass};
@@ -18,6 +19,8 @@ const COMDAT_SHARE: f32 = 0.5;
 pub struct Settings {
     /// Rewrite only where the cost model sees a gain.
     pub cost: bool,
+    /// Charge for the time that shared code adds.
+    speed: bool,
     /// Touch only `optsize`, `minsize` and cold code.
     size_only: bool,
     /// Other files are linked with this one, and may hold copies of its comdat functions.
@@ -36,6 +39,7 @@ impl Settings {
     /// The settings of a pass that is named alone.
     pub const PLAIN: Self = Self {
         cost: true,
+        speed: true,
         size_only: false,
         per_file: false,
         icf: false,
@@ -56,6 +60,7 @@ impl Settings {
         let limit = options.value("limit", "N")?;
         Ok(Self {
             cost,
+            speed: options.flag("speed", self.speed),
             skip: self.skip.iter().cloned().chain(globs.iter().map(|glob| WildMatch::new(glob))).collect(),
             limit: limit.or(self.limit),
             has_own_limit: limit.is_some(),
@@ -95,13 +100,14 @@ pub struct Session<'a> {
     judged: FxHashSet<Function>,
     created: IndexSet<Function>,
     ledger: Ledger,
+    pub traffic: Traffic,
     rewrites: usize,
     counted_from: usize,
 }
 
 impl<'a> Session<'a> {
     fn new(module: Module, host: Host, settings: &'a Settings) -> Self {
-        let (left_alone, unwanted, judged, created, ledger) = Default::default();
+        let (left_alone, unwanted, judged, created, ledger, traffic) = Default::default();
         let model = Model::for_module(module);
         Self {
             module,
@@ -113,6 +119,7 @@ impl<'a> Session<'a> {
             judged,
             created,
             ledger,
+            traffic,
             rewrites: 0,
             counted_from: 0,
         }
@@ -163,6 +170,11 @@ impl<'a> Session<'a> {
         if self.settings.per_file && may_have_copies { COMDAT_SHARE } else { 1.0 }
     }
 
+    /// What `Prices::with_tolls` takes.
+    pub fn tolls(&mut self, stream: &Stream) -> Vec<f32> {
+        if self.settings.cost && self.settings.speed { self.traffic.tolls(stream, &self.model) } else { Vec::new() }
+    }
+
     /// Which of these rewrites to make. Each of those is counted.
     pub fn admit(&mut self, offers: &[Estimate]) -> Vec<bool> {
         let mut verdicts = if self.settings.cost { self.ledger.admit(offers) } else { vec![true; offers.len()] };
@@ -194,6 +206,7 @@ impl<'a> Session<'a> {
     /// Forgets a function that is about to be erased.
     pub fn forget(&mut self, function: Function) {
         self.host.forget(function);
+        self.traffic.forget(function);
         self.created.swap_remove(&function);
         self.left_alone.remove(&function);
         self.unwanted.remove(&function);

@@ -22,6 +22,8 @@ pub struct Prices<'a> {
     is_kept: Vec<bool>,
     /// How many values are live just before each node: those that cross a call, and those that cross none.
     live: Vec<(i32, i32)>,
+    /// For each block, or empty where time does not count.
+    tolls: Vec<f32>,
 }
 
 /// What a function needs beyond its instructions.
@@ -39,6 +41,11 @@ impl Frame {
         add(Term::Frame, f32::from(u8::from(self.is_needed)));
         add(Term::Saved, self.kept.min(model.saved_registers) as f32);
         add(Term::Spill, self.spills);
+    }
+
+    /// The instructions that set it up and take it down.
+    pub fn steps(self, model: &Model) -> f32 {
+        2.0 * (self.kept.min(model.saved_registers) + usize::from(self.is_needed)) as f32
     }
 
     pub fn bytes(self, model: &Model) -> f32 {
@@ -61,6 +68,7 @@ impl<'a> Prices<'a> {
             escapes: vec![false; count],
             is_kept: vec![false; count],
             live: vec![(0, 0); count + 1],
+            tolls: Vec::new(),
         };
         for pos in 0..count {
             prices.calls_before[pos + 1] = prices.calls_before[pos] + u32::from(stream.nodes[pos].is_call);
@@ -73,6 +81,15 @@ impl<'a> Prices<'a> {
             prices.bytes_before[pos + 1] = prices.bytes_before[pos] + f64::from(bytes);
         }
         prices
+    }
+
+    pub fn with_tolls(self, tolls: Vec<f32>) -> Self {
+        Self { tolls, ..self }
+    }
+
+    /// The bytes that it is worth to keep one more instruction from running beside the node at `pos`.
+    pub fn toll(&self, pos: Pos) -> f32 {
+        self.tolls.get(self.stream[pos].block as usize).copied().unwrap_or(0.0)
     }
 
     fn note_uses(&mut self, pos: Pos) {
@@ -169,6 +186,15 @@ impl<'a> Prices<'a> {
             Opcode::Gep if index > 0 => model[Term::Index],
             Opcode::Call if !node.is_call => 2.0 * model[Term::Call] + model[Term::Frame] + 2.0 * model[Term::Saved],
             _ => 0.0,
+        }
+    }
+
+    /// The same in instructions that run, or in the time that so many take.
+    pub fn lifting_steps(&self, pos: Pos, index: u32) -> f32 {
+        match self.stream[pos].opcode {
+            Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem if index == 1 => 15.0,
+            Opcode::Call if !self.stream[pos].is_call => 20.0,
+            _ => 0.5 + f32::from(u8::from(self.lifting_bytes(pos, index) > 0.0)),
         }
     }
 
