@@ -1,5 +1,8 @@
 //! Adjacency lists.
 
+use rustc_hash::FxHashMap;
+use std::hash::Hash;
+
 /// A list for each of the keys `0..count`, in one allocation.
 #[derive(Default)]
 pub struct Groups<T> {
@@ -21,7 +24,25 @@ impl<T: Copy + Default> Groups<T> {
         Self { bounds, members }
     }
 
+    pub fn get_mut(&mut self, key: usize) -> &mut [T] {
+        &mut self.members[self.bounds[key] as usize..self.bounds[key + 1] as usize]
+    }
+
     pub fn get(&self, key: usize) -> &[T] {
         &self.members[self.bounds[key] as usize..self.bounds[key + 1] as usize]
     }
+}
+
+/// Numbers `nodes` in order, and lists for each the numbers of the targets that `visit` names.
+pub fn numbered<T: Copy + Eq + Hash>(
+    nodes: impl Iterator<Item = T> + Clone,
+    visit: impl Fn(T, &mut dyn FnMut(T)),
+) -> (FxHashMap<T, u32>, Groups<u32>) {
+    let numbers: FxHashMap<T, u32> = nodes.clone().zip(0..).collect();
+    let (mut bounds, mut members) = (vec![0], Vec::with_capacity(2 * numbers.len()));
+    for node in nodes {
+        visit(node, &mut |target| members.push(numbers[&target]));
+        bounds.push(members.len() as u32);
+    }
+    (numbers, Groups { bounds, members })
 }

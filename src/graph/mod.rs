@@ -3,5 +3,5 @@
 mod groups;
 mod layout;
 
-pub use groups::Groups;
+pub use groups::{Groups, numbered};
 pub use layout::{Layout, Nesting};

@@ -135,17 +135,22 @@ impl Aligner<'_> {
         let stride = nodes.len() + 1;
         // For each pair of prefixes, the best score that ends in a match, and the best that ends in a gap.
         let mut table = vec![(f32::MIN, f32::MIN); (columns.len() + 1) * stride];
-        let leave = |(matched, apart): (f32, f32)| apart.max(matched - self.gap);
+        // `f32::max` spends time on NaN.
+        let larger = |a: f32, b: f32| if a > b { a } else { b };
+        let leave = |(matched, apart): (f32, f32)| larger(apart, matched - self.gap);
         table[0].0 = 0.0;
-        for row in 0..=columns.len() {
-            let symbol = (row > 0).then(|| stream[self.columns[columns.start + row - 1].nodes[0]].symbol);
-            for cell in (row * stride..(row + 1) * stride).skip(usize::from(row == 0)) {
-                let at = cell - row * stride;
-                let above = if row > 0 { leave(table[cell - stride]) } else { f32::MIN };
-                table[cell].1 = if at > 0 { above.max(leave(table[cell - 1])) } else { above };
-                if at > 0 && symbol == Some(symbols[at - 1]) {
-                    let (matched, apart) = table[cell - stride - 1];
-                    table[cell].0 = matched.max(apart) + self.score(columns.start + row - 1, nodes.start + at - 1);
+        table[1..stride].fill((f32::MIN, -self.gap));
+        for (row, column) in columns.clone().enumerate() {
+            let symbol = stream[self.columns[column].nodes[0]].symbol;
+            let (above, here) = table[row * stride..].split_at_mut(stride);
+            let mut left = leave(above[0]);
+            here[0].1 = left;
+            for (at, ((cell, pair), &own)) in here[1..].iter_mut().zip(above.windows(2)).zip(&symbols).enumerate() {
+                left = larger(left, leave(pair[1]));
+                cell.1 = left;
+                if own == symbol {
+                    cell.0 = larger(pair[0].0, pair[0].1) + self.score(column, nodes.start + at);
+                    left = leave(*cell);
                 }
             }
         }

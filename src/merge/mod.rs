@@ -2,7 +2,7 @@
 //!
 //! Equal functions fold first (`fold`). The rest are *members* that may join a *family*: `neighbours` finds likely
 //! pairs by hashing, `align` lines them up in *columns*, `plan` works out the body and `price` its saving, and `gather`
-//! grows the families. Constants that differ become *extra* parameters; code that only some members have is guarded by
+//! grows the families, with a `toll` on the time that they lose. Constants that differ become *extra* parameters; code that only some members have is guarded by
 //! a *selector* parameter. `emit` builds the body, which is priced again, and `forward` sends the members' callers
 //! to it. A family waits for a later round if its members' callees are merged in this one, since that can make them
 //! agree.
@@ -24,7 +24,7 @@ mod variables;
 
 use crate::llvm::{Function, Remarks, Value};
 use crate::pass::{PassInfo, working_on};
-use crate::share::cost::{Prices, Term};
+use crate::share::cost::{Estimate, Model, Prices, Term};
 use crate::share::session::{Session, Settings, saving_clause, size_pass};
 use crate::share::stream::Stream;
 use anyhow::Result;
@@ -116,12 +116,21 @@ struct Draft<'a> {
     body: emit::Body,
 }
 
-/// Prices the bodies as they turned out, and erases those that are not worth having.
-fn admit(session: &mut Session, drafts: Vec<Draft>, remarks: Remarks) -> Vec<Merge> {
+/// Prices the bodies as they turned out.
+fn estimates(model: &Model, drafts: &[Draft]) -> Vec<Estimate> {
     let bodies = Stream::of(&drafts.iter().map(|draft| draft.body.function).collect_vec());
-    let prices = Prices::new(&bodies, &session.model);
+    let prices = Prices::new(&bodies, model);
     let estimate = |(draft, info): (&Draft, _)| draft.pricer.estimate_as_built(&draft.plan, &prices, info);
-    let estimates = drafts.iter().zip(&bodies.functions).map(estimate).collect_vec();
+    drafts.iter().zip(&bodies.functions).map(estimate).collect()
+}
+
+/// Erases the bodies that are not worth having.
+fn admit(session: &mut Session, drafts: Vec<Draft>, remarks: Remarks) -> Vec<Merge> {
+    let estimates = if session.settings.cost {
+        estimates(&session.model, &drafts)
+    } else {
+        vec![Estimate::default(); drafts.len()]
+    };
     let mut merges = Vec::new();
     for (Draft { pricer, plan, body }, is_admitted, estimate) in izip!(drafts, session.admit(&estimates), estimates) {
         if !is_admitted {

@@ -16,7 +16,7 @@ const BAND: usize = 2;
 /// How far apart two functions may lie in one sorted order.
 const WINDOW: usize = 4;
 /// How many hashes of two sketches must agree, and how many partners a function gets.
-const LEAST_LIKENESS: usize = 5;
+const LEAST_LIKENESS: usize = 7;
 const PARTNERS: usize = 6;
 
 struct Sketch {

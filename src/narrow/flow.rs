@@ -1,6 +1,6 @@
 //! The reachable blocks, with their dominators and loops.
 
-use crate::graph::{Groups, Layout};
+use crate::graph::{Groups, Layout, numbered};
 use crate::llvm::facts::{self, Analyses};
 use crate::llvm::{Block, Function, Opcode};
 use rustc_hash::FxHashMap;
@@ -47,11 +47,8 @@ pub fn nests_too_deep(function: Function) -> bool {
     if function.blocks().nth(DEEPEST_NEST as usize).is_none() {
         return false;
     }
-    let numbers: FxHashMap<Block, u32> = function.blocks().zip(0..).collect();
-    let leaving = |(from, block): (usize, Block)| block.successors().map(move |to| (from, to));
-    let edges: Vec<_> =
-        function.blocks().enumerate().flat_map(leaving).map(|(from, to)| (from, numbers[&to])).collect();
-    let successors = Groups::new(numbers.len(), edges.iter().copied());
+    let blocks: Vec<Block> = function.blocks().collect();
+    let (numbers, successors) = numbered(blocks.iter().copied(), |block, add| block.successors().for_each(add));
     let mut layout = Layout::new(numbers.len(), &successors);
     layout.place_from(0);
     layout.nesting().iter().any(|nesting| nesting.depth > DEEPEST_NEST)

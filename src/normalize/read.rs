@@ -3,7 +3,7 @@
 use super::digest::{self, mix, unordered};
 use super::graph::{Graph, Id, Kind, Motion, Node, Operand, Source, Symmetry, Table};
 use super::motion::Rules;
-use crate::graph::{Groups, Layout};
+use crate::graph::{Layout, numbered};
 use crate::llvm::{Block, Function, Inst, Opcode, Predicate, Value};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -68,12 +68,8 @@ fn laid_out(function: Function) -> Vec<Block> {
     if blocks.len() == 1 {
         return blocks;
     }
-    let numbers: FxHashMap<Block, u32> = blocks.iter().copied().zip(0..).collect();
-    let mut edges = Vec::with_capacity(blocks.len() * 2);
-    for (from, block) in blocks.iter().enumerate() {
-        for_each_target(block.terminator(), |target, _| edges.push((from, numbers[&target])));
-    }
-    let successors = Groups::new(blocks.len(), edges.iter().copied());
+    let (numbers, successors) =
+        numbered(blocks.iter().copied(), |block, add| for_each_target(block.terminator(), |target, _| add(target)));
     let mut layout = Layout::new(blocks.len(), &successors);
     layout.place_from(0);
     if layout.order.len() < blocks.len() {

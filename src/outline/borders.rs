@@ -12,9 +12,11 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// How many members the scan looks at to judge them all.
-const SAMPLE: usize = 12;
+const SAMPLE: usize = 5;
 /// How many times over the scans may cover the repeat.
-const EFFORT: u32 = 24;
+const EFFORT: u32 = 8;
+/// In a shorter repeat, every start is tried.
+const SHORT: u32 = 48;
 const PROPOSALS: usize = 3;
 
 /// An operand across the members. Ids below the repeat's length are its nodes; the rest are columns from outside.
@@ -63,7 +65,7 @@ pub fn propose(prices: &Prices, tokens: &Tokens, regions: &Regions, cost: bool) 
     let mut profile = Profile::new(prices, tokens, regions);
     let (stream, length) = (prices.stream, regions.len());
     let mut best: Vec<Proposal> = Vec::new();
-    let mut effort = EFFORT * length;
+    let mut effort = EFFORT * length.max(SHORT);
     let mut reached = 0;
     for start in 0..length {
         let node = &stream[profile.first + start];
@@ -72,7 +74,7 @@ pub fn propose(prices: &Prices, tokens: &Tokens, regions: &Regions, cost: bool) 
             || stream[profile.first + start - 1].opcode == Opcode::Phi;
         let is_header =
             node.inst.is_none() && profile.steps[start as usize].entries.is_some_and(|(_, last)| last > start.into());
-        let is_likely = start < 10 || opens_block || length < 2 * EFFORT || stream[profile.first + start - 1].is_call;
+        let is_likely = start < 10 || opens_block || length < SHORT || stream[profile.first + start - 1].is_call;
         if node.opcode == Opcode::Phi || node.is_label() && !is_header || start < reached && (!is_likely || effort == 0)
         {
             continue;

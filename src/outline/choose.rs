@@ -5,9 +5,9 @@
 
 use super::borders::{Proposal, propose};
 use super::interface::{Interface, Regions};
-use super::price::Price;
+use super::price::{Price, upper_bound};
 use crate::llvm::Remarks;
-use crate::share::cost::{Estimate, Frame, Prices, Term};
+use crate::share::cost::{Estimate, Frame, Prices};
 use crate::share::properties::wants_speed;
 use crate::share::session::Session;
 use crate::share::stream::{Pos, Source};
@@ -101,19 +101,10 @@ impl Chooser<'_> {
     }
 
     fn offer(&mut self, regions: Regions) {
-        let (model, members) = (self.prices.model, regions.anchors.len());
-        if members < 2 || regions.offsets.is_empty() {
+        if regions.anchors.len() < 2 || regions.offsets.is_empty() {
             return;
         }
-        let bytes = self.prices.bytes(regions.range(0)).max(self.prices.bytes(regions.range(members - 1)));
-        let bound = match self.cost {
-            true => {
-                members as f32 * (bytes * model.novelty - model[Term::Call] - model.margin)
-                    - bytes
-                    - model[Term::Function]
-            }
-            false => Self::size(&regions),
-        };
+        let bound = if self.cost { upper_bound(self.prices, &regions) } else { Self::size(&regions) };
         let key = || regions.ranges().fold(regions.len().into(), |hash, range| mix(hash, range.start.into()));
         if bound > 0.0 && self.seen.insert(key()) {
             self.enqueue(bound, Candidate { regions, plan: None });

@@ -1,9 +1,10 @@
 //! The bytes that one helper and its calls take, against those of the regions that they replace.
 
-use super::interface::{Arrival, Binding, Exit, Interface};
+use super::interface::{Arrival, Binding, Exit, Interface, Regions};
 use crate::llvm::Opcode;
 use crate::share::cost::{Frame, Model, Prices, Term};
 use crate::share::stream::{Pos, Role, Source};
+use itertools::Itertools;
 use std::ops::Range;
 
 /// These scale weights that were fitted to whole functions, to what measures best at the border of a helper.
@@ -15,6 +16,8 @@ const HELPER_FRAME: f32 = 0.75;
 const HELPER_VARIANCE: f32 = 100.0;
 const CROSSING_VARIANCE: f32 = 15.0;
 const SPILL_VARIANCE: f32 = 1.5;
+/// The same for each byte of a function that gains a call.
+const HOST_VARIANCE: f32 = 0.4;
 
 /// The time of a call and its return, in instructions.
 const CALL_STEPS: f32 = 4.0;
@@ -47,6 +50,21 @@ pub fn constant_bytes(prices: &Prices, source: Source, at: Pos) -> f32 {
     let is_unfolded = |pos: &Pos| prices.stream[*pos].uses.first >= at;
     prices.passing_bytes(source, at).max(prices.model[Term::Move] * ARGUMENT_MOVE)
         + source.node().filter(is_unfolded).map_or(0.0, |pos| prices.unfolding_bytes(pos))
+}
+
+/// What the regions are worth at best, if each call passes one value and the helper has half a frame.
+pub fn upper_bound(prices: &Prices, regions: &Regions) -> f32 {
+    let (model, last) = (prices.model, regions.anchors.len() - 1);
+    let bytes = prices.bytes(regions.range(0)).max(prices.bytes(regions.range(last)));
+    let each = bytes * model.novelty - call_bytes(model, 1, 0) - model[Term::Move];
+    let worth = |range: Range<Pos>| (each - (CALL_STEPS + 1.0) * call_toll(prices, range.start)).max(0.0);
+    regions.ranges().map(worth).sum::<f32>() - bytes - model[Term::Function] - model[Term::Frame] / 2.0
+}
+
+/// A region that starts with a loop is called from the block before it.
+fn call_toll(prices: &Prices, start: Pos) -> f32 {
+    let stream = prices.stream;
+    prices.toll(if stream[start].is_label() { stream.block_of(start).entries.first.min(start) } else { start })
 }
 
 pub struct Price {
@@ -184,10 +202,7 @@ impl Interface {
         let in_memory = parameters.saturating_sub(model.argument_registers)
             + if results > model.result_registers { results } else { 0 };
         let moves = parameters + results + clobbered + 2 * (in_memory + self.exits.len().saturating_sub(1));
-        // A region that starts with a loop is called from the block before it.
-        let call =
-            if stream[range.start].is_label() { stream.block_of(range.start).entries.first } else { range.start };
-        (bytes, toll + prices.toll(call) * (CALL_STEPS + moves as f32 + helper.steps(model)))
+        (bytes, toll + call_toll(prices, range.start) * (CALL_STEPS + moves as f32 + helper.steps(model)))
     }
 
     pub fn price(&self, prices: &Prices, frames: &[Frame]) -> Price {
@@ -216,7 +231,7 @@ impl Interface {
         Price { helper, savings, tolls }
     }
 
-    /// Of the saving. A new call upsets the register allocation of its whole function, the more so the fuller that is.
+    /// Of the saving. A new call upsets the register allocation of its whole function, the more so the longer and fuller that is.
     pub fn variance(&self, prices: &Prices, frames: &[Frame]) -> f32 {
         let crossing = (self.parameters.len() + self.result_count() + self.exits.len()) as f32;
         let site = |range: Range<Pos>| {
@@ -224,7 +239,9 @@ impl Interface {
             CROSSING_VARIANCE * crossing + SPILL_VARIANCE * frame.spills
         };
         let repeated = self.regions.ranges().skip(1).map(|range| prices.bytes(range)).sum();
-        self.regions.ranges().map(site).sum::<f32>() + HELPER_VARIANCE + prices.model.novelty_variance(repeated)
+        let hosts = self.regions.ranges().map(|range| &prices.stream.function_of(range.start).nodes).dedup();
+        let upset = HOST_VARIANCE * hosts.map(|nodes| prices.bytes(nodes.clone())).sum::<f32>();
+        self.regions.ranges().map(site).sum::<f32>() + upset + HELPER_VARIANCE + prices.model.novelty_variance(repeated)
     }
 
     /// Whether the back end is sure to compile the helper's signature.

@@ -167,10 +167,13 @@ mod tests {
 
     #[test]
     fn one_needed_site_costs_a_binary_search() {
-        for needed in [0, 1, 250, 510, 511] {
-            let (sites, tries) = run(512, false, |sites| sites.contains(&needed));
-            assert_eq!(sites, [needed]);
-            assert!(tries <= 11, "{tries}");
+        // Each halving of more than `HEAVY_TAIL` instructions may take a second try, for the tail.
+        for (count, most) in [(512, 11), (1024, 13), (8192, 19)] {
+            for needed in [0, 1, count / 2 - 6, count - 2, count - 1] {
+                let (sites, tries) = run(count, false, |sites| sites.contains(&needed));
+                assert_eq!(sites, [needed]);
+                assert!(tries <= most, "{tries} tries for site {needed} of {count}");
+            }
         }
     }
 

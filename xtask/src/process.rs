@@ -66,6 +66,13 @@ pub fn fastest_of(runs: usize, mut run: impl FnMut() -> Result<Outcome>) -> Resu
     outcomes.into_iter().min_by(|a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds)).context("no runs were asked for")
 }
 
+/// Times sides 0 and 1 in turns, which exposes both to the same load. Returns the pair with the median ratio.
+pub fn median_pair(runs: usize, mut seconds: impl FnMut(usize) -> Result<f64>) -> Result<[f64; 2]> {
+    let mut pairs = (0..runs).map(|_| Ok([seconds(0)?, seconds(1)?])).collect::<Result<Vec<_>>>()?;
+    pairs.sort_by(|a, b| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
+    pairs.get(runs / 2).copied().context("no runs were asked for")
+}
+
 /// Cargo, at the top of the checkout.
 pub fn cargo() -> Command {
     let mut command = Command::new(env!("CARGO"));
@@ -98,6 +105,12 @@ mod tests {
     fn a_failure_quotes_the_status_and_the_output() {
         let error = Command::new("sh").args(["-c", "echo $((6 * 7)) >&2; exit 3"]).run().err().unwrap().to_string();
         assert!(error.contains("exit status: 3") && error.contains("42"), "{error}");
+    }
+
+    #[test]
+    fn one_disturbed_run_does_not_move_the_median_pair() {
+        let mut times = [1.0, 9.0, 2.0, 2.2, 1.0, 1.0].into_iter();
+        assert_eq!(median_pair(3, |_| Ok(times.next().unwrap())).unwrap(), [2.0, 2.2]);
     }
 
     #[test]

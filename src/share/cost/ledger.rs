@@ -6,7 +6,7 @@
 use itertools::Itertools;
 
 /// How many standard deviations of error the saving must be worth.
-const CONFIDENCE: f32 = 2.0;
+const CONFIDENCE: f32 = 2.5;
 
 /// In bytes, and square bytes.
 #[derive(Clone, Copy, Default)]

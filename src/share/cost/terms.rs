@@ -141,6 +141,7 @@ impl Prices<'_> {
         let width = data.int_width().unwrap_or(self.model.register_bits);
         let own = match node.opcode {
             Unknown | Alloca | Unreachable | Freeze | BitCast | PtrToInt | IntToPtr | ExtractValue => return,
+            Shl | Or if self.joins_bytes(pos) => return,
             Gep => return self.address_terms(pos, add),
             Call | Invoke => return self.call_terms(pos, add),
             Phi => {
@@ -180,6 +181,8 @@ impl Prices<'_> {
             ZExt | SExt => match values().next().and_then(Source::node).map(|source| &stream[source]) {
                 Some(source) if source.opcode == Load && source.uses.count == 1 => return,
                 Some(source) if source.ty.int_width() == Some(1) => Term::Flag,
+                // These leave the high bits clear already.
+                Some(source) if node.opcode == ZExt && matches!(source.opcode, And | LShr) => return,
                 _ => Term::Extend,
             },
             Trunc => Term::Truncate,
@@ -195,6 +198,21 @@ impl Prices<'_> {
                 self.holding(source)
             });
         }
+    }
+
+    /// Whether a shift or `or` helps to put a word together from loaded parts, which back ends turn into one load.
+    fn joins_bytes(&self, pos: Pos) -> bool {
+        let stream = self.stream;
+        let input =
+            |pos: Pos, opcode| stream.operands(pos).first()?.source.node().filter(|&it| stream[it].opcode == opcode);
+        let is_part = |shift: Pos| {
+            let is_whole = || stream[shift].instruction().operand(1).as_unsigned().is_some_and(|bits| bits % 8 == 0);
+            stream[shift].opcode == Opcode::Shl
+                && input(shift, Opcode::ZExt).is_some_and(|wide| input(wide, Opcode::Load).is_some() && is_whole())
+        };
+        is_part(pos)
+            || stream[pos].opcode == Opcode::Or
+                && stream.operands(pos).iter().filter_map(|it| it.source.node()).any(is_part)
     }
 
     fn address_terms(&self, pos: Pos, add: &mut impl FnMut(Term, f32)) {

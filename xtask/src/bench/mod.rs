@@ -46,6 +46,8 @@ pub struct Options {
 enum TableName {
     /// Loaded and compressed bytes after whittle-shrink, beside mergefunc and iroutliner
     Size,
+    /// Whether any small source file grows
+    Files,
     /// Time and memory of whittle-shrink, beside mergefunc and iroutliner
     Time,
     /// Time and memory of whittle-similarity, beside ir-similarity
@@ -122,6 +124,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             for table in crate::chosen_or_all(&arguments.tables) {
                 let print = match table {
                     TableName::Size => size::modules::size,
+                    TableName::Files => size::files::run,
                     TableName::Time => size::time::shrink,
                     TableName::Similarity => size::time::similarity,
                     TableName::Slowdown => size::modules::slowdown,

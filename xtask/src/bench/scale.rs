@@ -35,7 +35,9 @@ const SHAPES: [(&str, u64); 20] = [
     ("pair", 15_000),
     ("invokes", 30_000),
 ];
-const PASSES: [(&str, &str); 5] = [
+const PASSES: [(&str, &str); 6] = [
+    // One linear sweep of LLVM's own shows how much of the growth is the machine's caches.
+    ("LLVM's early-cse", "early-cse"),
     ("normalize", "whittle-normalize"),
     ("narrow", "whittle-narrow"),
     ("similarity", "print<whittle-similarity><summary>"),
@@ -46,6 +48,7 @@ const COMMANDS: [&str; 2] = ["whittle diff", "whittle similar"];
 /// Below these, a figure is mostly noise, and its growth is left out.
 const LEAST_SECONDS: f64 = 0.002;
 const LEAST_BYTES: u64 = 2 << 20;
+const RUNS: usize = 2;
 const LOADING_RUNS: usize = 200;
 
 #[derive(Clone, Copy)]
@@ -76,7 +79,9 @@ pub fn run(options: &Options) -> Result<()> {
     }
     if is_chosen("sqlite") {
         let module = Build::new(Program::Sqlite, Target::X86_64, Level::Oz)?.module()?;
-        table.row(bench.row("ten copies of SQLite".into(), &module, &bench.ten_copies(&module)?)?);
+        for (name, are_alike) in [("ten copies of SQLite, kept apart", false), ("ten copies of SQLite", true)] {
+            table.row(bench.row(name.into(), &module, &bench.ten_copies(&module, are_alike)?)?);
+        }
     }
     table.print();
     bench.loading()
@@ -97,24 +102,31 @@ impl Bench {
         Ok(module)
     }
 
-    fn ten_copies(&self, module: &Path) -> Result<PathBuf> {
-        let [private, joined] = ["private.bc", "joined.bc"].map(|name| self.dir.path().join(name));
+    /// Unless they `are_alike`, an attribute keeps the copies from sharing code with each other.
+    fn ten_copies(&self, module: &Path, are_alike: bool) -> Result<PathBuf> {
+        let joined = self.dir.path().join("joined.bc");
         // The linker renames internal symbols, and keeps those that the list of constructors reaches.
         let text = self.product.opt("internalize", module).arg("-S").run()?.stdout;
         let names =
             text.lines().filter_map(|line| Some(line.strip_prefix("define ")?.split_once('@')?.1.split_once('(')?.0));
         let used = names.map(|name| format!("ptr @{name}")).collect_vec();
         let list = format!("@all = appending global [{} x ptr] [{}]\n", used.len(), used.join(", "));
-        fs_err::rename(self.assemble(&(text + &list), "copy")?, &private)?;
-        self.product.llvm.tool("llvm-link").args([&private; 10]).arg("-o").arg(&joined).run()?;
+        let copy = |number: usize| {
+            let mark = format!(" \"copy\"=\"{}\" }}", if are_alike { 0 } else { number });
+            let marked =
+                |line: &str| if line.starts_with("attributes ") { line.replace(" }", &mark) } else { line.into() };
+            self.assemble(&(text.lines().map(marked).join("\n") + "\n" + &list), &format!("copy{number}"))
+        };
+        let copies: Vec<_> = (0..10).map(copy).try_collect()?;
+        self.product.llvm.tool("llvm-link").args(copies).arg("-o").arg(&joined).run()?;
         Ok(joined)
     }
 
     /// A pass is timed by LLVM, and a command as a whole. Memory is counted beyond that of loading the module.
-    fn costs(&self, module: &Path, runs: usize) -> Result<Vec<Cost>> {
+    fn costs(&self, module: &Path) -> Result<Vec<Cost>> {
         let opt = |passes: &str| {
             let flags = ["-disable-output", "-disable-verify", "-time-passes"];
-            fastest_of(runs, || self.product.opt(passes, module).args(flags).run())
+            fastest_of(RUNS, || self.product.opt(passes, module).args(flags).run())
         };
         let loaded = opt("no-op-module")?.peak_bytes;
         let cost = |seconds, outcome: &Outcome| Cost { seconds, bytes: outcome.peak_bytes.saturating_sub(loaded) };
@@ -138,7 +150,7 @@ impl Bench {
             let memory = growth(large.bytes as f64 / small.bytes as f64, small.bytes >= LEAST_BYTES);
             format!("{}{time}, {}{memory}", report::seconds(large.seconds), report::megabytes(large.bytes))
         };
-        let cells = self.costs(small, 2)?.into_iter().zip(self.costs(large, 1)?).map(cell);
+        let cells = self.costs(small)?.into_iter().zip(self.costs(large)?).map(cell);
         Ok([name].into_iter().chain(cells).collect())
     }
 

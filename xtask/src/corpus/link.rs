@@ -47,7 +47,8 @@ impl Build {
             }
             // Its thread-local variables are compiled for an executable.
             _ if self.program == Program::Rust => ("ld.lld", &["-pie", "-z", "undefs", "--entry=main", "--icf=all"]),
-            _ => ("ld.lld", &["-shared", "--icf=all"]),
+            // One file alone leaves hidden symbols undefined.
+            _ => ("ld.lld", &["-shared", "--icf=all", "--noinhibit-exec"]),
         };
         self.llvm.tool(linker).args(flags).args(objects).arg("-o").arg(&library).run()?;
         Image::read(&library)

@@ -31,12 +31,13 @@ impl Build {
         cargo
     }
 
-    /// Builds the Rust program from nothing.
-    pub fn with_cargo(&self, rustflags: &[String]) -> Result<Executable> {
+    /// Builds the Rust program from nothing. `is_nightly` unlocks the unstable options.
+    pub fn with_cargo(&self, rustflags: &[String], is_nightly: bool) -> Result<Executable> {
         eprintln!("Compiling {self}");
         let target_dir = tempfile::tempdir()?;
         let mut executable = Executable::new(self)?;
         let mut cargo = self.cargo("build", rustflags);
+        cargo.envs(is_nightly.then_some(("RUSTC_BOOTSTRAP", "1")));
         executable.build_seconds = cargo.arg("--target-dir").arg(target_dir.path()).run()?.cpu_seconds;
         fs_err::rename(target_dir.path().join("release/log-report"), executable.path())?;
         Ok(executable)

@@ -1,6 +1,7 @@
 //! The tables of the size passes.
 
 pub mod builds;
+pub mod files;
 pub mod modules;
 pub mod time;
 
@@ -17,12 +18,15 @@ const PEERS: [&str; 2] = ["iroutliner", "mergefunc,iroutliner"];
 #[derive(Args)]
 #[command(next_help_heading = "Options of the size passes' tables")]
 pub struct SizeOptions {
-    /// The pipeline that `size`, `slowdown` and `time` measure
+    /// The pipeline that `size`, `files`, `slowdown` and `time` measure
     #[arg(long, default_value = "whittle-shrink")]
     passes: String,
     /// The rows of `builds` [default: all]
     #[arg(long = "mode", value_name = "MODE", value_delimiter = ',')]
     modes: Vec<builds::Mode>,
+    /// In `builds`, also time this many pairs of builds
+    #[arg(long, default_value_t = 0)]
+    pairs: usize,
     /// Measure the baselines again. Times compare well only within one run
     #[arg(long)]
     fresh: bool,

@@ -1,6 +1,6 @@
 //! What a pipeline does to each program as one module: its size, and its speed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -10,23 +10,23 @@ use tempfile::TempDir;
 use super::{PEERS, ratio};
 use crate::bench::Options;
 use crate::corpus::{Build, Executable, Level, Target};
-use crate::process::Run;
+use crate::process::{Run, median_pair};
 use crate::product::Product;
 use crate::report::{self, Table, change, count, geometric_mean};
 
 /// Leaves a module as it is.
 pub(super) const NO_PASSES: &str = "no-op-module";
 
-const DRIVER_RUNS: usize = 9;
+const DRIVER_RUNS: usize = 21;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Size {
-    loaded: u64,
+pub(super) struct Size {
+    pub loaded: u64,
     compressed: u64,
 }
 
 /// A module after a pipeline, as an object file.
-struct Compiled<'a> {
+pub(super) struct Compiled<'a> {
     build: &'a Build,
     objects: [PathBuf; 1],
     _dir: TempDir,
@@ -34,14 +34,18 @@ struct Compiled<'a> {
 
 impl<'a> Compiled<'a> {
     fn new(product: &Product, build: &'a Build, passes: &str) -> Result<Self> {
+        Self::of(product, build, &build.module()?, passes)
+    }
+
+    pub fn of(product: &Product, build: &'a Build, input: &Path, passes: &str) -> Result<Self> {
         let dir = tempfile::tempdir()?;
         let (module, object) = (dir.path().join("module.bc"), dir.path().join("module.o"));
-        product.opt(passes, &build.module()?).arg("-o").arg(&module).run()?;
+        product.opt(passes, input).arg("-o").arg(&module).run()?;
         build.compile_module(&module, &object)?;
         Ok(Self { build, objects: [object], _dir: dir })
     }
 
-    fn size(&self) -> Result<Size> {
+    pub fn size(&self) -> Result<Size> {
         let image = self.build.library_image(&self.objects)?;
         Ok(Size { loaded: image.loaded_bytes(), compressed: image.compressed_bytes()? })
     }
@@ -105,14 +109,15 @@ pub fn slowdown(options: &Options) -> Result<()> {
     let passes = options.size.passes.as_str();
     for level in [Level::Oz, Level::Os] {
         let mut table = Table::new(
-            format!("CPU time of the drivers at -{level}, fastest of {DRIVER_RUNS} runs"),
+            format!("CPU time of the drivers at -{level}, the median of {DRIVER_RUNS} pairs of runs"),
             ["Program", "Before", passes, "Change"],
         );
         let builds = options.builds(Target::host()?, level)?;
         let mut ratios = Vec::new();
         for build in report::progress(format!("Drivers at -{level}"), builds.len()).wrap_iter(builds.iter()) {
             let link = |passes| Compiled::new(&product, build, passes)?.with_driver();
-            let [before, after] = fastest_in_turns([link(NO_PASSES)?, link(passes)?])?;
+            let executables = [link(NO_PASSES)?, link(passes)?];
+            let [before, after] = median_pair(DRIVER_RUNS, |side| Ok(executables[side].run()?.cpu_seconds))?;
             table.row([
                 build.program.to_string(),
                 report::seconds(before),
@@ -126,15 +131,4 @@ pub fn slowdown(options: &Options) -> Result<()> {
         table.print();
     }
     Ok(())
-}
-
-/// Taking turns exposes both programs to the same load on the machine.
-fn fastest_in_turns(executables: [Executable; 2]) -> Result<[f64; 2]> {
-    let mut fastest = [f64::INFINITY; 2];
-    for _ in 0..DRIVER_RUNS {
-        for (seconds, executable) in fastest.iter_mut().zip(&executables) {
-            *seconds = seconds.min(executable.run()?.cpu_seconds);
-        }
-    }
-    Ok(fastest)
 }
