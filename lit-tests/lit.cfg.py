@@ -45,6 +45,8 @@ config.available_features.update(f"llvm-{old}-or-newer" for old in range(19, maj
 runs = f"bash {shlex.quote(str(Path(__file__).parent / 'runs.sh'))} %opt"
 # LLVM reads padding and spare bits on purpose, so only the addresses are checked.
 memcheck = "valgrind -q --error-exitcode=99 --undef-value-errors=no " if "valgrind" in lit_config.params else ""
+if memcheck:
+    config.available_features.add("valgrind")
 config.substitutions += [
     ("%runs", runs),
     ("%plugin", plugin),

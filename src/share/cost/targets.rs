@@ -43,7 +43,7 @@ fn weights(column: &str) -> [f32; Term::ALL.len()] {
 impl Model {
     /// The variance in what the back end would have outlined of that many repeated bytes.
     pub fn novelty_variance(&self, repeated: f32) -> f32 {
-        (1.5 * (1.0 - self.novelty) * repeated).powi(2)
+        (2.2 * (1.0 - self.novelty) * repeated).powi(2)
     }
 
     pub fn for_module(module: Module) -> Self {
