@@ -7,7 +7,7 @@ use super::plan::{Arms, Extra, Origin, Plan, members_of_arms};
 use super::toll;
 use super::variables::Variable;
 use crate::share::cost::{Estimate, Frame, Prices, Term};
-use crate::share::legality::is_passable;
+use crate::share::legality::{is_passable, may_cross_call};
 use crate::share::stream::{FunctionInfo, Source};
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -113,7 +113,10 @@ impl Pricer<'_> {
             let bytes = members.iter().zip(&constants).map(passing).sum::<f32>() + self.holding_bytes(number);
             let pays = !self.cost || bytes + entry_toll < worth * if spares_selector { 1.6 } else { 1.0 };
             // A caller may be built for other vector registers than the body.
-            let is_scalar = is_passable(ty) && ty.element().is_none() && ty.kind() != crate::llvm::TypeKind::Struct;
+            let is_scalar = is_passable(ty)
+                && ty.element().is_none()
+                && ty.kind() != crate::llvm::TypeKind::Struct
+                && may_cross_call(members[0].function(), ty);
             if known.is_none() && !(pays && is_scalar && plan.extras.len() < MAX_EXTRAS) {
                 continue;
             }

@@ -1,7 +1,7 @@
 //! The bytes that one helper and its calls take, against those of the regions that they replace.
 
 use super::interface::{Arrival, Binding, Exit, Interface, Regions};
-use crate::llvm::Opcode;
+use crate::llvm::{Opcode, TypeKind};
 use crate::share::cost::{Frame, Model, Prices, Term};
 use crate::share::stream::{Pos, Role, Source};
 use itertools::Itertools;
@@ -247,6 +247,14 @@ impl Interface {
     /// Whether the back end is sure to compile the helper's signature.
     pub fn fits_registers(&self, model: &Model) -> bool {
         self.parameters.len() <= model.argument_registers && self.result_count() <= model.result_registers
+    }
+
+    /// Whether each value that crosses the border is a scalar of a usual size.
+    pub fn has_plain_values(&self) -> bool {
+        let mut types = self.parameters.iter().map(|(ty, _)| *ty).chain(self.fields.iter().map(|field| field.ty));
+        types.all(|ty| {
+            matches!(ty.kind(), TypeKind::Pointer | TypeKind::Float) || ty.int_width().is_some_and(|bits| bits <= 64)
+        })
     }
 
     /// Whether a call that the back end turned into a jump would now keep its caller's frame, which can make bounded

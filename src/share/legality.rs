@@ -55,6 +55,7 @@ pub fn function_refusal(function: Function) -> Option<&'static str> {
         "optnone" | "optdebug" => Some("it is not to be optimized"),
         "naked" => Some("it is naked"),
         "nooutline" => Some("it is marked nooutline"),
+        "loader-replaceable" | "hybrid_patchable" => Some("another function may take its place at run time"),
         "presplitcoroutine" => Some("it is a coroutine that is not split yet"),
         _ => name.starts_with("aarch64_").then_some("it has streaming or matrix state"),
     };
@@ -69,6 +70,8 @@ pub fn function_refusal(function: Function) -> Option<&'static str> {
     };
     if function.linkage() == Linkage::AvailableExternally {
         Some("its code is emitted elsewhere")
+    } else if function.module().triple().starts_with("bpf") {
+        Some("BPF limits what a call may pass, and its verifier relies on constants")
     } else if function.has_collector() {
         Some("a garbage collector scans its frame")
     } else if !is_ordinary_convention(function.convention()) {
@@ -115,6 +118,23 @@ pub fn owns_memory(function: Function) -> bool {
 pub fn is_passable(ty: Type) -> bool {
     use TypeKind::*;
     matches!(ty.kind(), Integer | Float | Pointer | Vector | Struct | Array) && ty.is_sized()
+}
+
+/// Whether a new call in `function` may hand on a value of this type. 32-bit x86 returns floats on the x87 stack, which
+/// changes signalling NaNs, and with its registers turned off x86-64 cannot return them at all.
+pub fn may_cross_call(function: Function, ty: Type) -> bool {
+    if matches!(ty.scalar().kind(), TypeKind::Integer | TypeKind::Pointer) {
+        return true;
+    }
+    let is_plain = |field: &Type| matches!(field.kind(), TypeKind::Integer | TypeKind::Pointer);
+    if ty.kind() == TypeKind::Struct && ty.fields().iter().all(is_plain) {
+        return true;
+    }
+    let triple = function.module().triple();
+    let features = function.attributes().at(Place::Function).into_iter().find(|it| it.name() == "target-features");
+    let mut features = features.iter().flat_map(|list| list.text().unwrap_or_default().split(|&byte| byte == b','));
+    !matches!(triple.as_bytes(), [b'i', _, b'8', b'6', ..])
+        && !features.any(|feature| matches!(feature, b"-sse" | b"-sse2" | b"-x87"))
 }
 
 /// Intrinsics that depend on nothing but their operands and memory, by the first word of their name.
@@ -279,7 +299,7 @@ pub fn caller_inspectors(module: Module) -> FxHashSet<Value> {
 pub fn checks_indirect_calls(module: Module) -> bool {
     let is_type_test = |function: Function| function.intrinsic().is_some_and(|name| name.contains("type."));
     ["kcfi", "cfguard", "Cross-DSO CFI", "CFI Canonical Jump Tables"].iter().any(|flag| module.has_flag(flag))
-        || ["bpf", "spir", "nvptx", "amdgcn", "r600", "dxil"].iter().any(|arch| module.triple().starts_with(arch))
+        || ["spir", "nvptx", "amdgcn", "r600", "dxil"].iter().any(|arch| module.triple().starts_with(arch))
         || module.functions().any(is_type_test)
 }
 

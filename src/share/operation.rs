@@ -80,6 +80,11 @@ fn describe_call(call: Call, key: &mut Vec<u64>) {
     key.extend([call.function_type().id(), call.convention().into(), (call.tail_kind() == TailKind::NoTail).into()]);
     key.push((call.tail_kind() == TailKind::MustTail).into());
     describe_attributes(call.attributes(), call.arguments().len(), key);
+    if call.intrinsic().is_some_and(|name| name.contains(".element.unordered.atomic")) {
+        // Here alignments are required, and not just promised.
+        let alignment = |index| call.attributes().get(Place::Parameter(index), "align").map_or(0, Attribute::number);
+        key.extend((0..2).map(alignment));
+    }
     for bundle in call.bundles() {
         key.extend([bundle.inputs.len() as u64, bundle.tag.len() as u64]);
         key.extend(bundle.tag.iter().map(|&byte| u64::from(byte)));

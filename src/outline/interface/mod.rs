@@ -7,6 +7,7 @@ mod exceptions;
 
 use crate::llvm::{Opcode, Type};
 use crate::share::legality::Mobility;
+use crate::share::legality::may_cross_call;
 use crate::share::stream::{Pos, Role, Source, Stream};
 use crate::similarity::tokens::Tokens;
 use indexmap::IndexMap;
@@ -145,6 +146,10 @@ impl Interface {
         builder.check_unwinding()?;
         builder.check_cleanups()?;
         builder.interface.parameters = builder.columns.into_iter().map(|(sources, ty)| (ty, sources)).collect();
+        let Interface { parameters, fields, .. } = &builder.interface;
+        let function = stream.function_of(builder.ranges[0].start).function;
+        let mut types = parameters.iter().map(|(ty, _)| *ty).chain(fields.iter().map(|field| field.ty));
+        require(types.all(|ty| may_cross_call(function, ty)), "the target cannot pass its floats unchanged")?;
         Ok(builder.interface)
     }
 }
