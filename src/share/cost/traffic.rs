@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 /// The toll of a block that runs once, in instructions' bytes: at -Oz, and at -Os.
 const RATE: f32 = 0.27;
-const SPEED_RATE: f32 = 1.5;
+const SPEED_RATE: f32 = 1.2;
 /// The turns of a loop, and how many loops around a block count.
 const TURNS: f32 = 8.0;
 const DEEPEST: u32 = 2;
@@ -125,7 +125,11 @@ fn runs_per_entry(stream: &Stream) -> Vec<f32> {
     for (index, block) in stream.blocks.iter().enumerate() {
         let (last, chance) = (block.nodes.end - 1, chances[index].min(1.0));
         chances[index] = chance * TURNS.powi(block.nesting.depth.min(DEEPEST) as i32);
-        let weights = stream[last].instruction().branch_weights();
+        let mut weights = stream[last].instruction().branch_weights();
+        if stream[last].opcode == Opcode::Br {
+            // A branch holds its targets in reverse.
+            weights.reverse();
+        }
         // Each turn of a loop starts afresh, so its exits take nothing from the edges that stay.
         let mut edges: SmallVec<[(usize, f32, bool); 2]> = SmallVec::new();
         for (at, label) in stream.targets(last).enumerate().filter(|&(_, label)| label > last) {
