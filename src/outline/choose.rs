@@ -237,8 +237,7 @@ impl Chooser<'_> {
                 let saving = if is_long { Self::size(&interface.regions) } else { 0.0 };
                 return Ok(Choice { estimate: Estimate { saving, variance: 0.0 }, worth: saving, interface });
             }
-            if !prices.model.has_stack_abi && !(interface.fits_registers(prices.model) && interface.has_plain_values())
-            {
+            if !interface.is_callable(prices.model) {
                 return Err("the helper's arguments or results exceed the registers");
             }
             let mut price = interface.price(prices, &self.frames);

@@ -1,7 +1,6 @@
 //! The bytes that one helper and its calls take, against those of the regions that they replace.
 
 use super::interface::{Arrival, Binding, Exit, Interface, Regions};
-use crate::llvm::{Opcode, TypeKind};
 use crate::share::cost::{Frame, Model, Prices, Term};
 use crate::share::stream::{Pos, Role, Source};
 use itertools::Itertools;
@@ -231,7 +230,7 @@ impl Interface {
         Price { helper, savings, tolls }
     }
 
-    /// Of the saving. A new call upsets the register allocation of its whole function, the more so the longer and fuller that is.
+    /// Of the saving. A new call upsets the register allocation of its function, the more so in a long, full one.
     pub fn variance(&self, prices: &Prices, frames: &[Frame]) -> f32 {
         let crossing = (self.parameters.len() + self.result_count() + self.exits.len()) as f32;
         let site = |range: Range<Pos>| {
@@ -242,31 +241,5 @@ impl Interface {
         let hosts = self.regions.ranges().map(|range| &prices.stream.function_of(range.start).nodes).dedup();
         let upset = HOST_VARIANCE * hosts.map(|nodes| prices.bytes(nodes.clone())).sum::<f32>();
         self.regions.ranges().map(site).sum::<f32>() + upset + HELPER_VARIANCE + prices.model.novelty_variance(repeated)
-    }
-
-    /// Whether the back end is sure to compile the helper's signature.
-    pub fn fits_registers(&self, model: &Model) -> bool {
-        self.parameters.len() <= model.argument_registers && self.result_count() <= model.result_registers
-    }
-
-    /// Whether each value that crosses the border is a scalar of a usual size.
-    pub fn has_plain_values(&self) -> bool {
-        let mut types = self.parameters.iter().map(|(ty, _)| *ty).chain(self.fields.iter().map(|field| field.ty));
-        types.all(|ty| {
-            matches!(ty.kind(), TypeKind::Pointer | TypeKind::Float) || ty.int_width().is_some_and(|bits| bits <= 64)
-        })
-    }
-
-    /// Whether a call that the back end turned into a jump would now keep its caller's frame, which can make bounded
-    /// recursion overflow the stack.
-    pub fn loses_tail_call(&self, prices: &Prices) -> bool {
-        let stream = prices.stream;
-        let is_at_risk = |range: Range<Pos>| {
-            let keeps_frame = self.exits.len() > 1
-                || !self.fits_registers(prices.model)
-                || stream.function_of(range.start).owns_memory;
-            keeps_frame && range.into_iter().any(|pos| stream[pos].is_tail_call && stream[pos].opcode == Opcode::Call)
-        };
-        self.regions.ranges().any(is_at_risk)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! This reads the stream alone, and checks the match again by another method than the search used.
 
+mod calling;
 mod deliveries;
 mod exceptions;
 
@@ -146,10 +147,9 @@ impl Interface {
         builder.check_unwinding()?;
         builder.check_cleanups()?;
         builder.interface.parameters = builder.columns.into_iter().map(|(sources, ty)| (ty, sources)).collect();
-        let Interface { parameters, fields, .. } = &builder.interface;
         let function = stream.function_of(builder.ranges[0].start).function;
-        let mut types = parameters.iter().map(|(ty, _)| *ty).chain(fields.iter().map(|field| field.ty));
-        require(types.all(|ty| may_cross_call(function, ty)), "the target cannot pass its floats unchanged")?;
+        let may_cross = builder.interface.crossing_types().all(|ty| may_cross_call(function, ty));
+        require(may_cross, "the target cannot pass its floats unchanged")?;
         Ok(builder.interface)
     }
 }
