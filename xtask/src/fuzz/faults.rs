@@ -17,7 +17,7 @@ const BATCH: u64 = 20;
 /// What goes wrong, the file under `src`, and an expression there with its replacement. A rule that two places
 /// enforce is broken in both.
 #[rustfmt::skip]
-const FAULTS: [[&str; 4]; 13] = [
+const FAULTS: [[&str; 4]; 14] = [
     ["flags are kept", "share/operation.rs", "shared.flags() & other.flags()", "shared.flags()"],
     ["the greater alignment is kept", "share/operation.rs", "own.min(theirs)", "own.max(theirs)"],
     ["metadata is kept", "share/operation.rs", "!theirs.contains(attachment)", "false"],
@@ -28,6 +28,7 @@ const FAULTS: [[&str; 4]; 13] = [
     ["a read crosses a write", "share/stream/schedule.rs", "effects.is_empty()", "(effects - Effects::READS).is_empty()"],
     ["a slot's end is always passed", "outline/markers.rs", "is_always_passed(marker.before)", "true"],
     ["a call's exception goes to an invoke's pad", "outline/interface/exceptions.rs", "!range.clone().any(throws_past)", "true"],
+    ["a call's exception goes to an invoke's pad", "outline/borders.rs", "usize::from(!throws)", "1"],
     ["a resume leaves its pad", "outline/interface/exceptions.rs", "!resumes_outside_pad && !leaves", "true"],
     ["a resume leaves its pad", "outline/borders.rs", "node.opcode == Opcode::Resume && !has_pad", "false"],
     ["every address is anonymous", "merge/identity.rs", "function.unnamed_address()", "UnnamedAddress::Global"],
