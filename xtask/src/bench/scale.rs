@@ -44,6 +44,8 @@ const PASSES: [(&str, &str); 6] = [
     ("outline", "whittle-outline"),
     ("merge", "whittle-merge"),
 ];
+/// The shape on which `early-cse` takes many minutes, and is left out.
+const NO_CONTROL: &str = "assumptions";
 const COMMANDS: [&str; 2] = ["whittle diff", "whittle similar"];
 /// Below these, a figure is mostly noise, and its growth is left out.
 const LEAST_SECONDS: f64 = 0.002;
@@ -75,12 +77,13 @@ pub fn run(options: &Options) -> Result<()> {
         let generate = |size: u64| {
             bench.assemble(&Command::new(&generator).args([shape, &size.to_string()]).run()?.stdout, &size.to_string())
         };
-        table.row(bench.row(format!("{shape}, {}", report::count(size)), &generate(size / 10)?, &generate(size)?)?);
+        let name = format!("{shape}, {}", report::count(size));
+        table.row(bench.row(name, &generate(size / 10)?, &generate(size)?, usize::from(shape == NO_CONTROL))?);
     }
     if is_chosen("sqlite") {
         let module = Build::new(Program::Sqlite, Target::X86_64, Level::Oz)?.module()?;
         for (name, are_alike) in [("ten copies of SQLite, kept apart", false), ("ten copies of SQLite", true)] {
-            table.row(bench.row(name.into(), &module, &bench.ten_copies(&module, are_alike)?)?);
+            table.row(bench.row(name.into(), &module, &bench.ten_copies(&module, are_alike)?, 0)?);
         }
     }
     table.print();
@@ -123,7 +126,7 @@ impl Bench {
     }
 
     /// A pass is timed by LLVM, and a command as a whole. Memory is counted beyond that of loading the module.
-    fn costs(&self, module: &Path) -> Result<Vec<Cost>> {
+    fn costs(&self, module: &Path, skipped: usize) -> Result<Vec<Cost>> {
         let opt = |passes: &str| {
             let flags = ["-disable-output", "-disable-verify", "-time-passes"];
             fastest_of(RUNS, || self.product.opt(passes, module).args(flags).run())
@@ -131,7 +134,7 @@ impl Bench {
         let loaded = opt("no-op-module")?.peak_bytes;
         let cost = |seconds, outcome: &Outcome| Cost { seconds, bytes: outcome.peak_bytes.saturating_sub(loaded) };
         let mut costs = Vec::new();
-        for (_, passes) in PASSES {
+        for (_, passes) in &PASSES[skipped..] {
             let outcome = opt(passes)?;
             costs.push(cost(reported_seconds(&outcome.stderr), &outcome));
         }
@@ -143,15 +146,16 @@ impl Bench {
         Ok(costs)
     }
 
-    fn row(&self, name: String, small: &Path, large: &Path) -> Result<Vec<String>> {
+    /// The first `skipped` passes get empty cells.
+    fn row(&self, name: String, small: &Path, large: &Path, skipped: usize) -> Result<Vec<String>> {
         let growth = |ratio: f64, is_clear: bool| if is_clear { format!(" ({ratio:.0}x)") } else { String::new() };
         let cell = |(small, large): (Cost, Cost)| {
             let time = growth(large.seconds / small.seconds, small.seconds >= LEAST_SECONDS);
             let memory = growth(large.bytes as f64 / small.bytes as f64, small.bytes >= LEAST_BYTES);
             format!("{}{time}, {}{memory}", report::seconds(large.seconds), report::megabytes(large.bytes))
         };
-        let cells = self.costs(small)?.into_iter().zip(self.costs(large)?).map(cell);
-        Ok([name].into_iter().chain(cells).collect())
+        let cells = self.costs(small, skipped)?.into_iter().zip(self.costs(large, skipped)?).map(cell);
+        Ok([name].into_iter().chain(vec![String::new(); skipped]).chain(cells).collect())
     }
 
     fn loading(&self) -> Result<()> {
