@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::llvm::Llvm;
 use crate::process::{self, Run};
@@ -14,6 +14,8 @@ pub struct Product {
     profile: String,
     /// Set for an LLVM other than the preferred one, so that neither build evicts the other.
     own_target_dir: Option<PathBuf>,
+    /// Set for a build that was made elsewhere.
+    prebuilt_dir: Option<PathBuf>,
 }
 
 impl Product {
@@ -24,11 +26,19 @@ impl Product {
         Ok(product)
     }
 
+    /// The plugin and the command that `dir` already holds. They must suit the preferred LLVM.
+    pub fn prebuilt(dir: &Path) -> Result<Self> {
+        let prebuilt_dir = Some(fs_err::canonicalize(dir)?);
+        let product = Self { prebuilt_dir, ..Self::locate(Llvm::preferred()?, "release")? };
+        ensure!(product.plugin().exists(), "{} holds no libwhittle.so", dir.display());
+        Ok(product)
+    }
+
     /// Says where a build goes, without making it. `WHITTLE_PROFILE` overrides the Cargo profile.
     pub fn locate(llvm: Llvm, default_profile: &str) -> Result<Self> {
         let profile = std::env::var("WHITTLE_PROFILE").unwrap_or_else(|_| default_profile.to_owned());
         let own_target_dir = (llvm != Llvm::preferred()?).then(|| target_dir().join(format!("llvm-{}", llvm.major)));
-        Ok(Self { llvm, profile, own_target_dir })
+        Ok(Self { llvm, profile, own_target_dir, prebuilt_dir: None })
     }
 
     /// A Cargo subcommand, set up for this LLVM and profile.
@@ -44,7 +54,7 @@ impl Product {
     /// The folder that holds the plugin, the command and `examples/`.
     pub fn dir(&self) -> PathBuf {
         let folder = if self.profile == "dev" { "debug" } else { &self.profile };
-        self.own_target_dir.clone().unwrap_or_else(target_dir).join(folder)
+        self.prebuilt_dir.clone().unwrap_or_else(|| self.own_target_dir.clone().unwrap_or_else(target_dir).join(folder))
     }
 
     pub fn plugin(&self) -> PathBuf {

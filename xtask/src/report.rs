@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use comfy_table::{CellAlignment, presets};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use itertools::Itertools;
 
 pub struct Table {
     title: String,
@@ -20,6 +21,10 @@ impl Table {
 
     pub fn row<S: ToString>(&mut self, cells: impl IntoIterator<Item = S>) {
         self.cells.add_row(cells);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cells.is_empty()
     }
 
     pub fn print(&self) {
@@ -58,6 +63,24 @@ pub fn geometric_mean(ratios: impl IntoIterator<Item = f64>) -> f64 {
     (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp()
 }
 
+pub fn median(ratios: &[f64]) -> f64 {
+    let sorted: Vec<_> = ratios.iter().copied().sorted_by(f64::total_cmp).collect();
+    sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
+}
+
+/// The rows that close a table, from its rows of ratios, in which less is better.
+pub fn summaries<const COLUMNS: usize>(rows: &[[f64; COLUMNS]]) -> Vec<(&'static str, [f64; COLUMNS])> {
+    if rows.is_empty() {
+        return Vec::new();
+    }
+    let columns: [Vec<f64>; COLUMNS] = std::array::from_fn(|column| rows.iter().map(|row| row[column]).collect());
+    vec![
+        ("geometric mean", columns.clone().map(geometric_mean)),
+        ("median", columns.each_ref().map(|ratios| median(ratios))),
+        ("worst", columns.map(|ratios| ratios.into_iter().fold(0.0, f64::max))),
+    ]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -65,5 +88,12 @@ mod tests {
     #[test]
     fn halving_and_doubling_cancel() {
         assert_eq!(change(geometric_mean([0.5, 2.0, 0.729])), "-10.00%");
+    }
+
+    #[test]
+    fn each_column_has_its_own_median_and_worst() {
+        let rows = summaries(&[[1.5, 0.5], [0.25, 0.5], [1.0, 0.75], [0.5, 0.5]]);
+        assert_eq!(rows[1..], [("median", [0.75, 0.5]), ("worst", [1.5, 0.75])]);
+        assert_eq!(median(&[3.0, 1.0, 2.0]), 2.0);
     }
 }

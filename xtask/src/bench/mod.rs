@@ -56,6 +56,8 @@ enum TableName {
     Slowdown,
     /// Size and build time with the plugin in clang, lld and Cargo
     Builds,
+    /// Whether any library grows when it is linked from one of its functions alone
+    Entries,
     /// whittle-normalize beside normalize
     Normalize,
     /// whittle-narrow on kernels and whole programs
@@ -129,6 +131,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                     TableName::Similarity => size::time::similarity,
                     TableName::Slowdown => size::modules::slowdown,
                     TableName::Builds => size::builds::run,
+                    TableName::Entries => size::entries::run,
                     TableName::Normalize => normalize::run,
                     TableName::Narrow => narrow::run,
                     TableName::Reduce => reduce::run,

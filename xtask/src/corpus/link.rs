@@ -19,6 +19,23 @@ pub struct Executable {
     pub build_seconds: f64,
 }
 
+/// Object files, or bitcode for LTO, that last as long as this does.
+pub struct Objects {
+    pub files: Vec<PathBuf>,
+    compile_seconds: f64,
+    _scratch: TempDir,
+}
+
+impl Objects {
+    /// `compile` makes and fills the folder that it is given, and returns the CPU seconds taken.
+    pub(super) fn made_by(compile: impl FnOnce(&Path) -> Result<f64>) -> Result<Self> {
+        let scratch = tempfile::tempdir()?;
+        let dir = scratch.path().join("objects");
+        let compile_seconds = compile(&dir)?;
+        Ok(Self { files: super::files_in(&dir)?, compile_seconds, _scratch: scratch })
+    }
+}
+
 impl Build {
     /// Compiles a module of this program, however transformed, links it with the driver, and runs it.
     pub fn drive(&self, module: &Path) -> Result<Outcome> {
@@ -39,31 +56,57 @@ impl Build {
 
     /// Links objects into a library that keeps all their code and folds identical functions.
     pub fn library_image(&self, objects: &[PathBuf]) -> Result<Image> {
-        let dir = tempfile::tempdir()?;
-        let library = dir.path().join("library");
+        self.link_library(objects, &[])
+    }
+
+    /// The same for only some of the program's files, which leave hidden symbols undefined.
+    pub fn part_image(&self, objects: &[PathBuf]) -> Result<Image> {
+        self.link_library(objects, if self.target == Target::Wasm32 { &[] } else { &["--noinhibit-exec"] })
+    }
+
+    /// Links what `entry` keeps alive, and nothing else: no start-up files, no libraries and no dynamic tables.
+    pub fn entry_image(&self, objects: &[PathBuf], entry: &str) -> Result<Image> {
+        let flags = ["--gc-sections", "--icf=all", "--eh-frame-hdr", "--unresolved-symbols=ignore-all"];
+        // A missing entry point is only a warning.
+        let flags = [&flags[..], &["--entry", entry, "--fatal-warnings", "--threads=1"]].concat();
+        self.link_image("ld.lld", &flags, objects)
+    }
+
+    fn link_library(&self, objects: &[PathBuf], more_flags: &[&str]) -> Result<Image> {
         let (linker, flags): (_, &[_]) = match self.target {
             Target::Wasm32 => {
                 ("wasm-ld", &["--no-entry", "--allow-undefined", "--no-gc-sections", "-s", "--compress-relocations"])
             }
             // Its thread-local variables are compiled for an executable.
             _ if self.program == Program::Rust => ("ld.lld", &["-pie", "-z", "undefs", "--entry=main", "--icf=all"]),
-            // One file alone leaves hidden symbols undefined.
-            _ => ("ld.lld", &["-shared", "--icf=all", "--noinhibit-exec"]),
+            _ => ("ld.lld", &["-shared", "--icf=all"]),
         };
-        self.llvm.tool(linker).args(flags).args(objects).arg("-o").arg(&library).run()?;
-        Image::read(&library)
+        self.link_image(linker, &[flags, more_flags].concat(), objects)
+    }
+
+    fn link_image(&self, linker: &str, flags: &[&str], objects: &[PathBuf]) -> Result<Image> {
+        let dir = tempfile::tempdir()?;
+        let image = dir.path().join("image");
+        self.llvm.tool(linker).args(flags).args(objects).arg("-o").arg(&image).run()?;
+        Image::read(&image)
     }
 
     /// Compiles the program file by file, and links it as a size-conscious project would.
     pub fn with_clang(&self, compile_flags: &[String], link_flags: &[String]) -> Result<Executable> {
-        let scratch = tempfile::tempdir()?;
-        let dir = scratch.path().join("objects");
-        let compile_seconds = self.compile_files(&dir, "o", |clang| clang.args(compile_flags))?;
+        self.link_for_size(&self.objects(compile_flags)?, link_flags)
+    }
+
+    /// Compiles the program file by file, with `flags` beside its own.
+    pub fn objects(&self, flags: &[String]) -> Result<Objects> {
+        Objects::made_by(|dir| self.compile_files(dir, "o", |clang| clang.args(flags)))
+    }
+
+    pub fn link_for_size(&self, objects: &Objects, link_flags: &[String]) -> Result<Executable> {
         let mut flags: Vec<_> = link_flags.iter().map(OsStr::new).collect();
         flags.extend(["-Oz", "-Wl,--gc-sections"].map(OsStr::new));
         flags.push(OsStr::new(if self.target == Target::Wasm32 { "-s" } else { "-Wl,--icf=all" }));
-        let mut executable = self.link_driver(&super::files_in(&dir)?, &flags)?;
-        executable.build_seconds += compile_seconds;
+        let mut executable = self.link_driver(&objects.files, &flags)?;
+        executable.build_seconds += objects.compile_seconds;
         Ok(executable)
     }
 

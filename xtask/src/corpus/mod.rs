@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail};
 use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
 
-pub use self::link::Executable;
+pub use self::link::{Executable, Objects};
 pub use self::program::Program;
 use self::program::Sources;
 pub use self::target::{Level, Target};

@@ -1,14 +1,15 @@
 //! Real builds with the flags that `whittle flags` prints, each beside the same build without them.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use super::ratio;
+use super::modules::NO_PASSES;
+use super::{PEERS, ratio};
 use crate::bench::Options;
 use crate::corpus::{Build, Executable, Level, Program, Target};
 use crate::process::median_pair;
 use crate::product::Product;
-use crate::report::{self, Table, change, count, geometric_mean};
+use crate::report::{self, Table, change, count};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum, strum::Display)]
 pub enum Mode {
@@ -70,17 +71,33 @@ impl Mode {
     }
 }
 
+/// Loaded bytes under full LTO, without and with LLVM's own size passes. They run where the plugin does: in lld, after
+/// its pipeline. That takes naming the pipeline, so both sides name it.
+fn peer(build: &Build) -> Result<[u64; 2]> {
+    let lto = Mode::Full.clang_flag().to_owned();
+    let objects = build.objects(std::slice::from_ref(&lto))?;
+    let size = |passes: &str| {
+        // clang has the linker optimize at O2 when it is given -Oz.
+        let flags = [lto.clone(), "-Xlinker".into(), format!("--lto-newpm-passes=lto<O2>,{passes}")];
+        let executable = build.link_for_size(&objects, &flags)?;
+        executable.run().with_context(|| format!("after {passes}, without the plugin"))?;
+        executable.loaded_bytes()
+    };
+    Ok([size(NO_PASSES)?, size(PEERS[1])?])
+}
+
 pub fn run(options: &Options) -> Result<()> {
-    let product = Product::build()?;
+    let product = options.size.product()?;
     for &target in options.targets(&[Target::host()?]) {
         let builds = options.builds(target, Level::Oz)?;
         for &mode in crate::chosen_or_all(&options.size.modes) {
             let (title, pairs) =
                 (format!("Executables for {target} at -Oz, {mode}. Every driver passed"), options.size.pairs);
-            let header =
-                ["Program", "Loaded bytes", "With the plugin", "Change", "Build time", "With the plugin", "Change"];
-            let mut table = Table::new(title, &header[..if pairs > 0 { 7 } else { 4 }]);
-            let mut size_ratios = Vec::new();
+            let mut header = vec!["Program", "Loaded bytes", "With the plugin", "Change"];
+            header.extend((mode == Mode::Full).then_some(PEERS[1]));
+            header.extend(["Build time", "With the plugin", "Change"].iter().filter(|_| pairs > 0));
+            let mut table = Table::new(title, header);
+            let (mut size_ratios, mut peer_ratios) = (Vec::new(), Vec::new());
             for build in builds.iter().filter(|build| mode.suits(build)) {
                 let name = format!("bytes{}{}", mode.clang_flag(), if mode == Mode::Nightly { "-nightly" } else { "" });
                 let mut sizes = [None; 2];
@@ -98,11 +115,17 @@ pub fn run(options: &Options) -> Result<()> {
                 };
                 let (before, after) = (options.size.baseline(build, &name, || size(0))?, size(1)?);
                 let cells = [build.program.to_string(), count(before), count(after), change(ratio(after, before))];
-                table.row(cells.into_iter().chain(times));
-                size_ratios.push(ratio(after, before));
+                let peer = (mode == Mode::Full).then(|| options.size.baseline(build, "lto-peer", || peer(build)));
+                let peer = peer.transpose()?.map(|[plain, with_peer]| ratio(with_peer, plain));
+                table.row(cells.into_iter().chain(peer.map(change)).chain(times));
+                size_ratios.push([ratio(after, before)]);
+                peer_ratios.extend(peer.map(|ratio| [ratio]));
+            }
+            let mut peer_summaries = report::summaries(&peer_ratios).into_iter().map(|(_, [ratio])| change(ratio));
+            for (name, [ours]) in report::summaries(&size_ratios) {
+                table.row([name, "", "", &change(ours)].into_iter().chain(peer_summaries.next().as_deref()));
             }
             if !size_ratios.is_empty() {
-                table.row(["geometric mean", "", "", &change(geometric_mean(size_ratios))]);
                 table.print();
             }
         }

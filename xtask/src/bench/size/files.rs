@@ -11,11 +11,10 @@ use super::modules::{Compiled, NO_PASSES};
 use super::ratio;
 use crate::bench::Options;
 use crate::corpus::{Build, Level, Program, Target};
-use crate::product::Product;
 use crate::report::{self, Table, change};
 
 pub fn run(options: &Options) -> Result<()> {
-    let (product, passes) = (Product::build()?, options.size.passes.as_str());
+    let (product, passes) = (options.size.product()?, options.size.passes.as_str());
     let title = format!("Each source file at -Oz, linked alone, after {passes}");
     let mut table = Table::new(title, ["Target", "Files", "Smaller", "Larger", "Sum", "Most bytes gained"]);
     for &target in options.targets(Target::value_variants()) {
@@ -26,7 +25,7 @@ pub fn run(options: &Options) -> Result<()> {
         }
         let measure = |build: &Build, file: &Path| {
             let name = file.file_stem().unwrap_or_default().display().to_string();
-            let size = |passes| anyhow::Ok(Compiled::of(&product, build, file, passes)?.size()?.loaded);
+            let size = |passes| Compiled::of(&product, build, file, passes)?.loaded_bytes_as_a_part();
             anyhow::Ok((
                 options.size.baseline(build, &format!("file-{name}"), || size(NO_PASSES))?,
                 size(passes)?,

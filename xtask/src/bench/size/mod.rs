@@ -1,9 +1,13 @@
 //! The tables of the size passes.
 
 pub mod builds;
+pub mod entries;
 pub mod files;
 pub mod modules;
 pub mod time;
+
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
@@ -11,6 +15,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::cache;
 use crate::corpus::Build;
+use crate::product::Product;
 
 /// LLVM's own size passes, as pipelines.
 const PEERS: [&str; 2] = ["iroutliner", "mergefunc,iroutliner"];
@@ -30,9 +35,16 @@ pub struct SizeOptions {
     /// Measure the baselines again. Times compare well only within one run
     #[arg(long)]
     fresh: bool,
+    /// Measure the `whittle` and `libwhittle.so` in this folder, instead of building them
+    #[arg(long, value_name = "DIR")]
+    product: Option<PathBuf>,
 }
 
 impl SizeOptions {
+    fn product(&self) -> Result<Product> {
+        self.product.as_deref().map_or_else(Product::build, Product::prebuilt)
+    }
+
     /// A measurement that does not involve Whittle, and so is kept between runs.
     fn baseline<T: Serialize + DeserializeOwned>(
         &self,
@@ -40,12 +52,21 @@ impl SizeOptions {
         name: &str,
         measure: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let name = format!("baselines/{build}/{name}.json");
+        self.kept(&format!("{build}/{name}"), build.recipe_with_driver()?, measure)
+    }
+
+    fn kept<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        recipe: impl Hash,
+        measure: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let name = format!("baselines/{name}.json");
         if self.fresh {
             cache::forget(&name)?;
         }
-        let write = |path: &std::path::Path| Ok(fs_err::write(path, serde_json::to_vec(&measure()?)?)?);
-        let path = cache::artifact(&name, build.recipe_with_driver()?, write)?;
+        let write = |path: &Path| Ok(fs_err::write(path, serde_json::to_vec(&measure()?)?)?);
+        let path = cache::artifact(&name, recipe, write)?;
         Ok(serde_json::from_slice(&fs_err::read(path)?)?)
     }
 }

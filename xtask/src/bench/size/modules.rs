@@ -12,7 +12,7 @@ use crate::bench::Options;
 use crate::corpus::{Build, Executable, Level, Target};
 use crate::process::{Run, median_pair};
 use crate::product::Product;
-use crate::report::{self, Table, change, count, geometric_mean};
+use crate::report::{self, Table, change, count};
 
 /// Leaves a module as it is.
 pub(super) const NO_PASSES: &str = "no-op-module";
@@ -20,8 +20,8 @@ pub(super) const NO_PASSES: &str = "no-op-module";
 const DRIVER_RUNS: usize = 21;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Size {
-    pub loaded: u64,
+struct Size {
+    loaded: u64,
     compressed: u64,
 }
 
@@ -45,9 +45,13 @@ impl<'a> Compiled<'a> {
         Ok(Self { build, objects: [object], _dir: dir })
     }
 
-    pub fn size(&self) -> Result<Size> {
+    fn size(&self) -> Result<Size> {
         let image = self.build.library_image(&self.objects)?;
         Ok(Size { loaded: image.loaded_bytes(), compressed: image.compressed_bytes()? })
+    }
+
+    pub fn loaded_bytes_as_a_part(&self) -> Result<u64> {
+        Ok(self.build.part_image(&self.objects)?.loaded_bytes())
     }
 
     fn with_driver(&self) -> Result<Executable> {
@@ -56,7 +60,7 @@ impl<'a> Compiled<'a> {
 }
 
 pub fn size(options: &Options) -> Result<()> {
-    let product = Product::build()?;
+    let product = options.size.product()?;
     for &target in options.targets(Target::value_variants()) {
         size_on(target, &product, options)?;
     }
@@ -98,14 +102,15 @@ fn size_on(target: Target, product: &Product, options: &Options) -> Result<()> {
         add_row(build.program.to_string(), Some(before), ratios);
         all_ratios.push(ratios);
     }
-    let means = std::array::from_fn(|column| geometric_mean(all_ratios.iter().map(|ratios| ratios[column])));
-    add_row("geometric mean".into(), None, means);
+    for (name, ratios) in report::summaries(&all_ratios) {
+        add_row(name.into(), None, ratios);
+    }
     table.print();
     Ok(())
 }
 
 pub fn slowdown(options: &Options) -> Result<()> {
-    let product = Product::build()?;
+    let product = options.size.product()?;
     let passes = options.size.passes.as_str();
     for level in [Level::Oz, Level::Os] {
         let mut table = Table::new(
@@ -124,10 +129,11 @@ pub fn slowdown(options: &Options) -> Result<()> {
                 report::seconds(after),
                 change(after / before),
             ]);
-            ratios.push(after / before);
+            ratios.push([after / before]);
         }
-        table.row(["geometric mean", "", "", &change(geometric_mean(ratios.iter().copied()))]);
-        table.row(["worst", "", "", &change(ratios.into_iter().fold(0.0, f64::max))]);
+        for (name, [ratio]) in report::summaries(&ratios) {
+            table.row([name, "", "", &change(ratio)]);
+        }
         table.print();
     }
     Ok(())

@@ -29,7 +29,7 @@ pub fn similarity(options: &Options) -> Result<()> {
 }
 
 fn similar_command(options: &Options) -> Result<()> {
-    let (product, mut files) = (Product::build()?, Vec::new());
+    let (product, mut files) = (options.size.product()?, Vec::new());
     for build in options.builds(Target::X86_64, Level::Oz)?.iter().filter(|build| build.program != Program::Rust) {
         files.extend(build.bitcode_files()?);
     }
@@ -47,7 +47,7 @@ fn similar_command(options: &Options) -> Result<()> {
 }
 
 fn compare(options: &Options, peers: &[&str], ours: &str) -> Result<()> {
-    let product = Product::build()?;
+    let product = options.size.product()?;
     for &target in options.targets(&[Target::X86_64]) {
         let mut table = Table::new(
             format!("CPU time and peak memory added to loading the {target} -Oz module, fastest of {RUNS} runs"),
