@@ -6,8 +6,8 @@ use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 use whittle::llvm::Context;
-use whittle::share::cost::{Model, Prices, Term};
-use whittle::share::stream::Stream;
+use whittle::size::estimate::{Model, Prices, Term};
+use whittle::size::share::stream::Stream;
 
 const TERMS: usize = Term::ALL.len();
 const SWEEPS: usize = 20_000;

@@ -8,7 +8,7 @@
 //! 1. Read the function into plain data (`flow`, `graph`), and predict the vectorizer (`loops`).
 //! 2. Find ranges (`ranges`, from `guards` and `relation`) and demands (`facts`).
 //! 3. For each width, find the nodes that have a form (`form`), price them and the casts around them (`price`), and
-//!    take the cheapest subset (`cut`). The best pieces of all widths are the plan (`plan`).
+//!    take the cheapest subset (`graph::cut`). The best pieces of all widths are the plan (`plan`).
 //! 4. Edit (`rewrite`). A further round may narrow parts of a piece again.
 //!
 //! Invariant. Where an original value is not poison, its successor agrees with it on the demanded bits that it
@@ -18,7 +18,6 @@
 //! Cost. Rounds, widths, sweeps and waves are bounded by constants, and each is linear in the function.
 
 mod cost;
-mod cut;
 mod explain;
 mod facts;
 mod flow;

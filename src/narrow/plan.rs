@@ -2,7 +2,6 @@
 
 use super::Settings;
 use super::cost::Costs;
-use super::cut::{self, Charge, FIRST_FREE, FORBIDDEN, Group, NARROW, Variable, WIDE};
 use super::facts::Facts;
 use super::flow::BlockId;
 use super::form::{Form, narrow_form};
@@ -10,6 +9,7 @@ use super::graph::{Graph, NodeId, UseId};
 use super::loops::VectorLoops;
 use super::op::{Op, Sign};
 use super::price::Prices;
+use crate::graph::cut::{self, CHOSEN as NARROW, Charge, FIRST_FREE, FORBIDDEN, Group, REJECTED as WIDE, Variable};
 use crate::llvm::Opcode;
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
@@ -152,7 +152,7 @@ impl<'a> Trial<'a> {
 
     fn charge(&mut self, narrow: Group, wide: Group, amount: i64) {
         if !narrow.is_empty() && !wide.is_empty() {
-            self.charges.push(Charge { narrow, wide, amount });
+            self.charges.push(Charge { chosen: narrow, rejected: wide, amount });
         }
     }
 
@@ -268,7 +268,8 @@ impl<'a> Trial<'a> {
 
         let (mut connected, mut gains) = (UnionFind::new(is_narrow.len()), Vec::new());
         for charge in &self.charges {
-            let mut chosen = charge.narrow.iter().chain(&charge.wide).filter(|&&it| it >= FIRST_FREE && is_narrow[it]);
+            let mut chosen =
+                charge.chosen.iter().chain(&charge.rejected).filter(|&&it| it >= FIRST_FREE && is_narrow[it]);
             if let Some(&first) = chosen.next() {
                 chosen.for_each(|&other| _ = connected.union(first, other));
                 gains.push((first, charge.paid(|it| it == NARROW) - charge.paid(|it| is_narrow[it])));

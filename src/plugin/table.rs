@@ -2,7 +2,8 @@
 
 use crate::options::{Options, options_of, split_outside_brackets};
 use crate::pass::{Pass, PassInfo, Point};
-use crate::{merge, narrow, normalize, outline, reduce, shrink, similarity};
+use crate::size::stages::{merge, outline};
+use crate::{narrow, normalize, reduce, similarity, size};
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
@@ -12,7 +13,7 @@ pub const PASSES: &[&PassInfo] = &[
     &similarity::PASS,
     &outline::PASS,
     &merge::PASS,
-    &shrink::PASS,
+    &size::PASS,
     &reduce::PASS,
     &reduce::DELTA_PASS,
 ];
@@ -48,10 +49,10 @@ pub fn automatic(point: Point, optimizing: bool, settings: &str) -> Result<Vec<C
             bail!("'{item}' in -whittle-options or WHITTLE_OPTIONS is not a pass; the passes are {names}");
         }
     }
-    let is_stage = |item: &str| shrink::STAGES.iter().any(|stage| item.trim_start_matches("no-").starts_with(stage));
+    let is_stage = |item: &str| size::STAGES.iter().any(|stage| item.trim_start_matches("no-").starts_with(stage));
     let enabled = PASSES.iter().filter(|info| !items.iter().any(|item| item.strip_prefix("no-") == Some(info.name)));
     let joining = enabled.filter(|info| !is_stage(info.name)).filter_map(|info| {
-        let stage_setting = |item| (info.name == shrink::PASS.name && is_stage(item)).then_some(item);
+        let stage_setting = |item| (info.name == size::PASS.name && is_stage(item)).then_some(item);
         let chosen = items.iter().filter_map(|&item| options_of(item, info.name).or(stage_setting(item))).collect_vec();
         let is_last = matches!(point, Point::OptimizerLast(_) | Point::FullLtoLast);
         let defaults = match Point::OF_PLAIN_COMPILATION.into_iter().any(|point| (info.automatic)(point).is_some()) {

@@ -4,7 +4,7 @@ use super::survey;
 use super::tokens::Tokens;
 use crate::llvm::Module;
 use crate::pass::{Change, Pass, PassInfo};
-use crate::share::stream::{Pos, Stream};
+use crate::size::share::stream::{Pos, Stream};
 use anyhow::Result;
 use std::cmp::Reverse;
 use std::io::{BufWriter, Write};

@@ -3,8 +3,8 @@
 use super::repeats::{self, Group};
 use super::tokens::{Strictness, Tokens};
 use crate::llvm::{Function, Linkage, Module};
-use crate::share::cost::{Model, Prices};
-use crate::share::stream::{Pos, Role, Source, Stream};
+use crate::size::estimate::{Model, Prices};
+use crate::size::share::stream::{Pos, Role, Source, Stream};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;

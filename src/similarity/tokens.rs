@@ -4,9 +4,10 @@
 //! the region reads as "new here", as does any constant, so that inputs and constants are free to differ.
 
 use super::repeats::{ENDED, LINK_BITS, Text};
+use crate::analysis::hash::mix;
 use crate::llvm::Opcode;
-use crate::share::legality::Mobility;
-use crate::share::stream::{Node, Operand, Pos, Role, Source, Stream};
+use crate::size::share::legality::Mobility;
+use crate::size::share::stream::{Node, Operand, Pos, Role, Source, Stream};
 use std::num::NonZeroU64;
 use std::ops::Range;
 
@@ -45,11 +46,6 @@ pub struct Tokens<'a> {
     /// For each label, the last branch to it before it.
     entries: Vec<Mention>,
     orders: Vec<Order>,
-}
-
-pub fn mix(hash: u64, word: u64) -> u64 {
-    let product = u128::from(hash ^ word ^ 0x9e37_79b9_7f4a_7c15) * 0xd1b5_4a32_d192_ed03;
-    (product >> 64) as u64 ^ product as u64
 }
 
 impl<'a> Tokens<'a> {

@@ -18,20 +18,20 @@ const BATCH: u64 = 20;
 /// enforce is broken in both.
 #[rustfmt::skip]
 const FAULTS: [[&str; 4]; 14] = [
-    ["flags are kept", "share/operation.rs", "shared.flags() & other.flags()", "shared.flags()"],
-    ["the greater alignment is kept", "share/operation.rs", "own.min(theirs)", "own.max(theirs)"],
-    ["metadata is kept", "share/operation.rs", "!theirs.contains(attachment)", "false"],
-    ["attributes are kept", "share/operation.rs", "theirs.contains(attribute)", "true"],
-    ["volatile matches plain", "share/operation.rs", "inst.is_volatile()", "false"],
-    ["switch cases may differ", "share/operation.rs", "case.id()", "0"],
-    ["a caller with stack slots makes a tail call", "share/legality.rs", "inst.opcode() == Opcode::Alloca", "false"],
-    ["a read crosses a write", "share/stream/schedule.rs", "effects.is_empty()", "(effects - Effects::READS).is_empty()"],
-    ["a slot's end is always passed", "outline/markers.rs", "is_always_passed(marker.before)", "true"],
-    ["a call's exception goes to an invoke's pad", "outline/interface/exceptions.rs", "!range.clone().any(throws_past)", "true"],
-    ["a call's exception goes to an invoke's pad", "outline/borders.rs", "usize::from(!throws)", "1"],
-    ["a resume leaves its pad", "outline/interface/exceptions.rs", "!resumes_outside_pad && !leaves", "true"],
-    ["a resume leaves its pad", "outline/borders.rs", "node.opcode == Opcode::Resume && !has_pad", "false"],
-    ["every address is anonymous", "merge/identity.rs", "function.unnamed_address()", "UnnamedAddress::Global"],
+    ["flags are kept", "size/share/operation.rs", "shared.flags() & other.flags()", "shared.flags()"],
+    ["the greater alignment is kept", "size/share/operation.rs", "own.min(theirs)", "own.max(theirs)"],
+    ["metadata is kept", "size/share/operation.rs", "!theirs.contains(attachment)", "false"],
+    ["attributes are kept", "size/share/operation.rs", "theirs.contains(attribute)", "true"],
+    ["volatile matches plain", "size/share/operation.rs", "inst.is_volatile()", "false"],
+    ["switch cases may differ", "size/share/operation.rs", "case.id()", "0"],
+    ["a caller with stack slots makes a tail call", "size/share/legality.rs", "inst.opcode() == Opcode::Alloca", "false"],
+    ["a read crosses a write", "size/share/stream/schedule.rs", "effects.is_empty()", "(effects - Effects::READS).is_empty()"],
+    ["a slot's end is always passed", "size/stages/outline/markers.rs", "is_always_passed(marker.before)", "true"],
+    ["a call's exception goes to an invoke's pad", "size/stages/outline/interface/exceptions.rs", "!range.clone().any(throws_past)", "true"],
+    ["a call's exception goes to an invoke's pad", "size/stages/outline/borders.rs", "usize::from(!throws)", "1"],
+    ["a resume leaves its pad", "size/stages/outline/interface/exceptions.rs", "!resumes_outside_pad && !leaves", "true"],
+    ["a resume leaves its pad", "size/stages/outline/borders.rs", "node.opcode == Opcode::Resume && !has_pad", "false"],
+    ["every address is anonymous", "size/share/identity.rs", "function.unnamed_address()", "UnnamedAddress::Global"],
 ];
 
 /// Builds a `check-fuzz` that has the fault which `FAULT` names.

@@ -11,9 +11,9 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use whittle::llvm::{Context, Inst, Module};
-use whittle::share::stream::Stream;
 use whittle::similarity::survey::{Survey, groups};
 use whittle::similarity::tokens::Tokens;
+use whittle::size::share::stream::Stream;
 
 /// How many copies, differences and values the text shows of each group.
 const SHOWN: usize = 6;

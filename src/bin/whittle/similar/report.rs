@@ -5,8 +5,8 @@ use serde::Serialize;
 use std::ops::Range;
 use whittle::diff::symbol::demangle;
 use whittle::llvm::{Function, Module};
-use whittle::share::stream::{Pos, Source, Stream};
 use whittle::similarity::survey::{Repeat, Survey};
+use whittle::size::share::stream::{Pos, Source, Stream};
 
 #[derive(Serialize)]
 pub struct Report {

@@ -1,0 +1,3 @@
+//! What several passes ask about a module or a function.
+
+pub mod hash;

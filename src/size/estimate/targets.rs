@@ -1,0 +1,94 @@
+//! What each target's code costs.
+
+use super::Term;
+use crate::llvm::Module;
+
+#[derive(Clone)]
+pub struct Model {
+    weights: [f32; Term::ALL.len()],
+    pub register_bits: u32,
+    /// What one load or store of an expanded `memcpy` moves.
+    pub copy_bits: u32,
+    pub argument_registers: usize,
+    pub result_registers: usize,
+    /// Registers that a call keeps, and those that it does not.
+    pub saved_registers: usize,
+    pub scratch_registers: usize,
+    /// The share of repeated code that the back end would not have outlined itself.
+    pub outliner_discount: f32,
+    /// Bytes that a rewrite must be seen to save at each place, where the weights are another target's.
+    pub margin: f32,
+    /// False where more arguments or results than registers may be refused by the back end.
+    pub has_stack_abi: bool,
+}
+
+impl std::ops::Index<Term> for Model {
+    type Output = f32;
+    fn index(&self, term: Term) -> &f32 {
+        &self.weights[term as usize]
+    }
+}
+
+/// One row for each term, with a column for each fitted target.
+const WEIGHTS: &str = include_str!("weights.txt");
+
+fn weights(column: &str) -> [f32; Term::ALL.len()] {
+    let mut rows = WEIGHTS.lines().filter(|line| !line.starts_with('#')).map(str::split_whitespace);
+    let index = rows.next().and_then(|mut head| head.position(|name| name == column)).expect("a fitted target");
+    std::array::from_fn(|_| {
+        rows.next().and_then(|mut row| row.nth(index)?.parse().ok()).expect("a weight for each term")
+    })
+}
+
+impl Model {
+    /// The variance in what the back end would have outlined of that many repeated bytes.
+    pub fn outliner_variance(&self, repeated: f32) -> f32 {
+        (2.2 * (1.0 - self.outliner_discount) * repeated).powi(2)
+    }
+
+    pub fn for_module(module: Module) -> Self {
+        let triple = module.triple();
+        let arch = triple.split('-').next().unwrap_or_default();
+        let is = |starts: &[&str]| starts.iter().any(|start| arch.starts_with(start));
+        let x86_64 = Self {
+            weights: weights("x86_64"),
+            register_bits: 64,
+            copy_bits: 128,
+            argument_registers: if triple.contains("windows") { 4 } else { 6 },
+            result_registers: 3,
+            saved_registers: 6,
+            scratch_registers: 9,
+            outliner_discount: 1.0,
+            margin: 0.0,
+            has_stack_abi: true,
+        };
+        let risc = |column, arguments, results, saved, scratch, outliner_discount| Self {
+            weights: weights(column),
+            register_bits: 8 * module.pointer_bytes(),
+            copy_bits: 16 * module.pointer_bytes(),
+            argument_registers: arguments,
+            result_registers: results,
+            saved_registers: saved,
+            scratch_registers: scratch,
+            outliner_discount,
+            ..x86_64
+        };
+        match arch {
+            // With no triple, the tools compile for the machine that they run on.
+            "" | "unknown" | "x86_64" => x86_64,
+            _ if is(&["aarch64", "arm64"]) => Self { copy_bits: 256, ..risc("aarch64", 8, 8, 10, 18, 0.9) },
+            // Of Arm's 32-bit targets, only the microcontrollers have the machine outliner on.
+            _ if is(&["thumb", "arm"]) => risc(
+                "thumb2",
+                4,
+                4,
+                8,
+                6,
+                if arch.ends_with('m') && arch != "arm" || arch.contains("m.") { 0.9 } else { 1.0 },
+            ),
+            _ if is(&["riscv"]) => risc("riscv64", 8, 2, 12, 15, 0.9),
+            _ if is(&["wasm"]) => Self { register_bits: 64, copy_bits: 128, ..risc("wasm32", 1000, 1, 0, 1000, 1.0) },
+            _ => Self { margin: 8.0, has_stack_abi: false, ..risc("thumb2", 4, 1, 4, 4, 0.6) },
+        }
+    }
+}

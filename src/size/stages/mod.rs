@@ -1,0 +1,5 @@
+//! The rewrites.
+
+pub mod fold;
+pub mod merge;
+pub mod outline;
