@@ -28,6 +28,7 @@ typedef struct WhittleHost WhittleHost;
 #include "bodies.h"
 #include "facts.h"
 #include "ir.h"
+#include "object_file.h"
 #include "passes.h"
 #include "surgery.h"
 #include "text.h"

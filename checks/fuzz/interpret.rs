@@ -91,6 +91,9 @@ fn arithmetic(inst: Inst, a: i64, b: i64) -> Datum {
         (Opcode::Shl | Opcode::LShr, _) if ub >= width.into() => return Datum::Poison,
         (Opcode::Shl, _) => (sa << ub, ua << ub),
         (Opcode::LShr, _) => (ua >> ub, ua >> ub),
+        (Opcode::UDiv, _) => (ua / ub, ua / ub),
+        (Opcode::SDiv, _) => (sa / sb, sa / sb),
+        (Opcode::URem, _) => (ua % ub, ua % ub),
         (_, Some(predicate)) => {
             let order = if predicate.is_signed() { sa.cmp(&sb) } else { ua.cmp(&ub) };
             return Datum::Integer(-i64::from(match predicate {
@@ -157,9 +160,17 @@ impl Machine {
                 self.objects[slot].cells.clear();
             }
             ("llvm.assume", Some(holds)) => require(*holds == Datum::Integer(-1), *call)?,
-            ("observe" | "observe_address", Some(datum)) => self.events.push(Event::Observed(datum.clone())),
+            ("observe" | "observe_address" | "observe_wide", Some(datum)) => {
+                self.events.push(Event::Observed(datum.clone()))
+            }
             ("throw_if_odd", Some(&Datum::Integer(number))) if number & 1 == 0 => {}
             ("throw_if_odd", datum) => return require(datum != Some(&Datum::Poison), *call).and(Err(Stop::Exception)),
+            // Another file's function shows its name and integers, and returns a number of its own.
+            _ if callee.is_declaration() && callee.intrinsic().is_none() => {
+                let integers = operands.into_iter().filter(|operand| !matches!(operand, Datum::Pointer(..)));
+                self.events.extend(integers.chain([Datum::Function(name.clone())]).map(Event::Observed));
+                return Ok(Datum::Integer(name.bytes().map(i64::from).sum::<i64>() % 90));
+            }
             _ => {
                 frame.slots.iter().for_each(|&slot| self.objects[slot].is_reachable = !is_tail);
                 let outcome = self.run(callee, operands);
@@ -179,6 +190,9 @@ impl Machine {
         use Datum::{Aggregate, Integer, Poison};
         if let Some(call) = inst.as_call() {
             return self.call(frame, call, operands);
+        }
+        if matches!(inst.opcode(), Opcode::UDiv | Opcode::SDiv | Opcode::URem) {
+            require(!matches!(operands[1], Poison | Integer(0)), inst)?;
         }
         Ok(match (inst.opcode(), &operands[..]) {
             (Opcode::Alloca, _) => {

@@ -1,6 +1,7 @@
 //! Runs every pass on random modules, and checks that each result verifies, compiles and behaves as its input did.
 
 mod behaviour;
+mod csmith;
 mod interpret;
 mod near_copies;
 mod source;

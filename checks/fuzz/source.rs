@@ -1,6 +1,8 @@
 //! Where random modules come from, and which pipelines they go through. LLVM's tools are taken from `PATH`.
 
-use anyhow::{Context as _, Result, ensure};
+use crate::csmith::{self, output_of};
+use crate::near_copies::{self, Format, Platform};
+use anyhow::{Context as _, Result};
 use std::process::Command;
 use whittle::llvm::{Context, OwnedModule};
 
@@ -24,21 +26,12 @@ pub const PIPELINES: [&str; 6] = [
     "whittle-narrow,whittle-shrink<no-cost;per-file>,whittle-normalize,whittle-shrink<no-cost>,whittle-narrow",
 ];
 
-fn output_of(command: &mut Command) -> Result<Vec<u8>> {
-    let output = command.output().with_context(|| format!("cannot start {}", command.get_program().display()))?;
-    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
-    Ok(output.stdout)
-}
+const HOST: Platform = Platform { triple: "", format: Format::Elf, features: "", is_pic: true, is_small: false };
 
 fn csmith(seed: u64) -> Result<Vec<u8>> {
-    // csmith leaves a file behind.
-    let dir = tempfile::tempdir()?;
-    let limits = ["--max-funcs", "4", "--max-block-depth", "4", "--max-array-dim", "2"];
-    output_of(Command::new("csmith").current_dir(&dir).args(limits).args(["--seed", &seed.to_string(), "-o", "a.c"]))?;
     let level = ["-O2", "-Os", "-Oz"][seed as usize % 3];
     let debug = ["-g0", "-g"][usize::from(seed.is_multiple_of(4))];
-    let flags = ["-w", "-I/usr/include/csmith", "-Xclang", "-disable-llvm-passes", "-emit-llvm", "-c", "-o", "-"];
-    output_of(Command::new("clang").current_dir(&dir).args(flags).args([level, debug, "a.c"]))
+    csmith::bitcode(seed, &[level, debug])
 }
 
 /// Two functions from one seed, of different lengths, start alike.
@@ -56,7 +49,7 @@ impl Source {
     /// The module as its front end wrote it.
     pub fn module(self, context: &Context, seed: u64) -> Result<OwnedModule<'_>> {
         let bytes = match self {
-            Self::NearCopies => crate::near_copies::module(seed).into(),
+            Self::NearCopies => near_copies::module(seed, &HOST).into(),
             Self::Csmith => csmith(seed)?,
             Self::Stress => stress(seed)?,
         };

@@ -1,16 +1,18 @@
 //! Edits that take IR apart, and reading, writing and compiling it exactly: what the reducer needs.
 
 mod code;
+mod disassembler;
 mod module;
 mod nodes;
 mod parts;
 mod tools;
 
 pub use code::Dominance;
+pub use disassembler::Disassembler;
 pub use module::ModuleText;
 pub use nodes::NamedMetadata;
 pub use parts::Part;
-pub use tools::{BackEnd, Format, Standalone, abort_on_fatal_error};
+pub use tools::{BackEnd, Format, ObjectFile, Standalone, abort_on_fatal_error};
 
 use super::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Writes modules of near-copies.
+//! Writes the body of one near-copy.
 //!
 //! Each statement has a seed, so functions that use the same seeds come out alike. Now and then a copy takes another
 //! turn at one choice: a flag, attribute, constant, callee, operand, edge or whole statement.
@@ -8,29 +8,28 @@ use std::fmt::Write;
 
 const VARIABLES: usize = 4;
 
-const PRELUDE: &str = r#"
-@cells = global [8 x i32] zeroinitializer, align 8
-@others = global [8 x i32] zeroinitializer, align 8
-declare void @observe(i32) nounwind
-declare void @observe_address(ptr) nounwind
-declare void @throw_if_odd(i32)
-declare i32 @personality(...)
-declare void @llvm.assume(i1)
-declare void @llvm.lifetime.start.p0(i64, ptr)
-declare void @llvm.lifetime.end.p0(i64, ptr)
-define i32 @step0(i32 %x, ptr %p) nounwind { %v = load i32, ptr %p  %r = add i32 %x, %v  ret i32 %r }
-define i32 @step1(i32 %x, ptr %p) { store i32 %x, ptr %p  %r = xor i32 %x, 5  ret i32 %r }
-define i32 @step2(i32 %x, ptr %p) { call void @throw_if_odd(i32 %x)  ret i32 9 }
-!0 = !{i32 0, i32 100}
-"#;
+/// What a body is written from. Equal recipes give equal bodies.
+#[derive(Clone)]
+pub struct Recipe<'a> {
+    /// The seeds of its runs of statements.
+    pub parts: Vec<u64>,
+    pub own_seed: u64,
+    /// One choice in this many is the copy's own.
+    pub rarity: u32,
+    /// How deeply its statements nest.
+    pub depth: u32,
+    /// It may call `f0` and so on, up to this one.
+    pub earlier_copies: usize,
+    /// Functions that take an integer and a pointer, and return an integer.
+    pub callees: &'a [&'a str],
+    pub may_catch: bool,
+}
 
-struct Writer {
+struct Writer<'a> {
+    recipe: &'a Recipe<'a>,
     /// The same for all copies of a statement.
     shared: Rng,
     own: Rng,
-    /// One choice in this many is the copy's own.
-    rarity: u32,
-    index: usize,
     slots: String,
     code: String,
     names: usize,
@@ -44,14 +43,28 @@ macro_rules! emit {
     ($writer:ident, $($text:tt)*) => { writeln!($writer.code, $($text)*).expect("a string takes any text") };
 }
 
-impl Writer {
+impl Writer<'_> {
     fn pick(&mut self, count: usize) -> usize {
         let common = self.shared.u32(..) as usize % count;
-        if self.own.u32(..self.rarity) == 0 { self.own.usize(..count) } else { common }
+        if self.own.u32(..self.recipe.rarity) == 0 { self.own.usize(..count) } else { common }
     }
 
     fn one_of<'a>(&mut self, choices: &[&'a str]) -> &'a str {
         choices[self.pick(choices.len())]
+    }
+
+    /// For the choices whose differences matter most to a linker or a back end.
+    fn often_own<'a>(&mut self, choices: &[&'a str]) -> &'a str {
+        let common = self.one_of(choices);
+        if self.own.u32(..self.recipe.rarity.div_ceil(8).min(6)) == 0 {
+            self.own.choice(choices).unwrap_or(&common)
+        } else {
+            common
+        }
+    }
+
+    fn callee(&mut self) -> String {
+        self.often_own(self.recipe.callees).to_owned()
     }
 
     fn name(&mut self) -> String {
@@ -70,6 +83,12 @@ impl Writer {
             VARIABLES => self.one_of(&["0", "1", "2", "7", "300", "-1", "2147483647"]).to_owned(),
             variable => self.define(format!("load i32, ptr %v{variable}")),
         }
+    }
+
+    fn wide_value(&mut self) -> String {
+        let value = self.value();
+        let extended = self.define(format!("zext i32 {value} to i64"));
+        self.define(format!("mul i64 {extended}, 2654435761"))
     }
 
     fn assign(&mut self, value: String) {
@@ -115,7 +134,7 @@ impl Writer {
     }
 
     fn statement(&mut self, depth: u32) {
-        match self.pick(if depth == 0 { 12 } else { 19 }) {
+        match self.pick(if depth == 0 { 15 } else { 22 }) {
             0..=2 => {
                 let (left, right, operation) =
                     (self.value(), self.value(), self.one_of(&["add", "sub", "mul", "xor", "and", "or"]));
@@ -149,13 +168,13 @@ impl Writer {
                     (self.define(format!("load i32, ptr {address}{promise}")), self.one_of(&["", "", "noundef "]));
                 emit!(self, "  call void @observe(i32 {attribute}{result})");
             }
-            8 | 9 => {
-                let (value, address, step) = (self.value(), self.address(), self.pick(3));
-                let result = self.call(format!("i32 @step{step}(i32 {value}, ptr {address})"), true);
+            8 | 9 | 12 => {
+                let (value, address, callee) = (self.value(), self.address(), self.callee());
+                let result = self.call(format!("i32 @{callee}(i32 {value}, ptr {address})"), true);
                 self.assign(result);
             }
-            10 if self.index > 0 => {
-                let (callee, left, right) = (self.pick(self.index), self.value(), self.value());
+            10 if self.recipe.earlier_copies > 0 => {
+                let (callee, left, right) = (self.pick(self.recipe.earlier_copies), self.value(), self.value());
                 if self.pick(4) == 0 {
                     return emit!(self, "  call void @observe_address(ptr @f{callee})");
                 }
@@ -163,12 +182,42 @@ impl Writer {
                 self.assign(result);
             }
             10 | 11 => self.leave(),
-            12 | 13 => self.branch(depth - 1),
-            14 => self.switch(depth - 1),
-            15 | 16 => self.repeat(depth - 1),
-            17 => self.scope(depth - 1),
-            _ => self.protect(depth - 1),
+            13 => {
+                let (value, operation) = (self.value(), self.one_of(&["udiv", "sdiv", "urem"]));
+                let divisor = self.often_own(&["3", "10", "16", "3329"]);
+                let result = self.define(format!("{operation} i32 {value}, {divisor}"));
+                self.assign(result);
+            }
+            14 => {
+                let (wide, operation) = (self.wide_value(), self.one_of(&["lshr", "shl"]));
+                let amount = self.often_own(&["5", "13", "32", "40"]);
+                let shifted = self.define(format!("{operation} i64 {wide}, {amount}"));
+                emit!(self, "  call void @observe_wide(i64 {shifted})");
+            }
+            15 | 16 => self.branch(depth - 1),
+            17 => self.switch(depth - 1),
+            18 | 19 => self.repeat(depth - 1),
+            20 if self.recipe.may_catch => self.protect(depth - 1),
+            _ => self.scope(depth - 1),
         }
+    }
+
+    /// Returns a variable, or the result of a tail call.
+    fn end(&mut self) {
+        let (observed, mut result) = (self.value(), self.value());
+        emit!(self, "  call void @observe(i32 {observed})");
+        match self.pick(4) {
+            0 => {
+                let callee = self.callee();
+                result = self.define(format!("tail call i32 @{callee}(i32 {result}, ptr @cells)"));
+            }
+            1 => {
+                let (wide, other) = (self.wide_value(), self.often_own(&["1", "81985529216486895"]));
+                result = self.define(format!("tail call i32 @outside_wide(i64 {wide}, i64 {other})"));
+            }
+            _ => {}
+        }
+        emit!(self, "  ret i32 {result}");
     }
 
     fn leave(&mut self) {
@@ -243,8 +292,11 @@ impl Writer {
     }
 
     fn scope(&mut self, depth: u32) {
-        let (slot, size) = (format!("%{}", self.name()), 8 << self.pick(2));
-        self.slots += &format!("  {slot} = alloca [{size} x i8], align 8\n");
+        // A slot's type decides which stack protectors guard it.
+        const SLOTS: [(&str, u32); 5] =
+            [("[8 x i8]", 8), ("[16 x i8]", 16), ("i64", 8), ("[2 x i32]", 8), ("[400 x i8]", 400)];
+        let (slot, (ty, size)) = (format!("%{}", self.name()), SLOTS[self.pick(SLOTS.len())]);
+        self.slots += &format!("  {slot} = alloca {ty}, align 8\n");
         for _ in 0..1 + self.pick(4) / 3 {
             let (value, second) = (self.value(), self.define(format!("getelementptr i8, ptr {slot}, i64 4")));
             emit!(self, "  call void @llvm.lifetime.start.p0(i64 {size}, ptr {slot})");
@@ -276,49 +328,19 @@ impl Writer {
     }
 }
 
-/// The text of a module, with its variables still in stack slots.
-pub fn module(seed: u64) -> String {
-    let mut random = Rng::with_seed(seed);
-    let pool: Vec<u64> = (0..5).map(|_| random.u64(..)).collect();
-    let mut text = PRELUDE.to_owned();
-    let mut parts: Vec<u64> = Vec::new();
-    let rarity = [8, 30, 100, 1000][random.usize(..4)];
-    for index in 0..random.usize(3..7) {
-        if parts.is_empty() || random.u32(..3) == 0 {
-            parts = (0..random.usize(1..4)).map(|_| pool[random.usize(..pool.len())]).collect();
-        }
-        let pointers = ["%p", "@cells", "@others"].map(String::from).into();
-        let (slots, code, names, pad, escapes) = Default::default();
-        let mut writer = Writer {
-            shared: Rng::with_seed(seed),
-            own: random.fork(),
-            rarity,
-            index,
-            slots,
-            code,
-            names,
-            pad,
-            escapes,
-            pointers,
-        };
-        for (variable, start) in ["%x", "%y", "%x", "3"].iter().enumerate() {
-            writer.slots += &format!("  %v{variable} = alloca i32\n");
-            emit!(writer, "  store i32 {start}, ptr %v{variable}");
-        }
-        for &part in &parts {
-            writer.seeded(part, |writer| writer.statements(2));
-        }
-        let (observed, result) = (writer.value(), writer.value());
-        emit!(writer, "  call void @observe(i32 {observed})\n  ret i32 {result}");
-        let linkage = ["", "", "internal", "linkonce_odr", "weak"][random.usize(..5)];
-        let attribute = ["", "", "minsize optsize", "nounwind"][random.usize(..4)];
-        let Writer { slots, code, .. } = writer;
-        text += &format!(
-            "define {linkage} i32 @f{index}(i32 %x, ptr %p, i32 %y) {attribute} personality ptr @personality {{\n{slots}{code}}}\n"
-        );
-        text += &format!(
-            "define i32 @entry{index}(i32 %x, i32 %y) \"nooutline\" {{ %r = call i32 @f{index}(i32 %x, ptr @cells, i32 %y)  ret i32 %r }}\n"
-        );
+/// The instructions of a function of `i32 %x, ptr %p, i32 %y`, one on each line, with its variables in stack slots.
+pub fn body(recipe: &Recipe) -> String {
+    let pointers = ["%p", "@cells", "@others"].map(String::from).into();
+    let (slots, code, names, pad, escapes) = Default::default();
+    let (shared, own) = (Rng::with_seed(recipe.parts[0]), Rng::with_seed(recipe.own_seed));
+    let mut writer = Writer { recipe, shared, own, slots, code, names, pad, escapes, pointers };
+    for (variable, start) in ["%x", "%y", "%x", "3"].iter().enumerate() {
+        writer.slots += &format!("  %v{variable} = alloca i32\n");
+        emit!(writer, "  store i32 {start}, ptr %v{variable}");
     }
-    text
+    for &part in &recipe.parts {
+        writer.seeded(part, |writer| writer.statements(recipe.depth));
+    }
+    writer.end();
+    writer.slots + &writer.code
 }

@@ -1,0 +1,92 @@
+//! The module, target and pipeline that a seed stands for.
+
+use crate::near_copies::{self, Format, Platform};
+use crate::promise::Promise;
+use anyhow::Result;
+use fastrand::Rng;
+use whittle::llvm::surgery::BackEnd;
+use whittle::llvm::{Context, OwnedModule};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Source {
+    /// Functions that are alike but for a callee, constant, attribute, linkage, section or statement
+    NearCopies,
+    /// csmith's C programs at -Os and -Oz, which are checked only for growth
+    Csmith,
+}
+
+const fn platform(triple: &'static str, format: Format, features: &'static str, is_pic: bool) -> Platform {
+    Platform { triple, format, features, is_pic, is_small: true }
+}
+
+const PLATFORMS: [Platform; 12] = [
+    platform("x86_64-unknown-linux-gnu", Format::Elf, "", true),
+    platform("x86_64-unknown-linux-gnu", Format::Elf, "", false),
+    platform("thumbv7m-unknown-none-eabi", Format::Elf, "+hwdiv", false),
+    platform("thumbv7em-unknown-none-eabi", Format::Elf, "+hwdiv,+dsp", false),
+    platform("aarch64-unknown-linux-gnu", Format::Elf, "+neon", true),
+    platform("aarch64-unknown-none-elf", Format::Elf, "+neon", false),
+    platform("riscv32-unknown-none-elf", Format::Elf, "+m,+c,+relax", false),
+    platform("riscv64-unknown-linux-gnu", Format::Elf, "+m,+a,+c", true),
+    platform("arm64-apple-macosx13.0.0", Format::MachO, "+neon", true),
+    platform("x86_64-apple-macosx13.0.0", Format::MachO, "", true),
+    platform("x86_64-w64-windows-gnu", Format::Coff, "", true),
+    platform("wasm32-unknown-unknown", Format::Wasm, "+tail-call", false),
+];
+
+/// Without costs the passes make every legal rewrite, and with them they owe more.
+const PIPELINES: [&str; 8] = [
+    "whittle-shrink",
+    "whittle-shrink<per-file>",
+    "whittle-shrink<no-speed>",
+    "whittle-shrink<no-speed;per-file>",
+    "whittle-shrink<no-cost;per-file>",
+    "whittle-shrink<no-cost;skip=f1;skip=user2>",
+    "whittle-outline<no-cost>",
+    "whittle-merge<no-cost>",
+];
+
+/// What an optimizer would have done first, so that the passes' own clean-up finds no dead code.
+const PREPARATION: &str = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,adce),globaldce";
+
+const CSMITH_TARGETS: [&[&str]; 9] = [
+    &["--target=x86_64-linux-gnu"],
+    &["--target=thumbv7m-none-eabi"],
+    &["--target=aarch64-linux-gnu"],
+    &["--target=riscv32-none-elf"],
+    &["--target=wasm32"],
+    &["--target=i686-linux-gnu"],
+    &["--target=powerpc-linux-gnu"],
+    &["--target=thumbv6m-none-eabi"],
+    &["--target=avr", "-mmcu=atmega2560"],
+];
+
+pub struct Case<'a> {
+    pub module: OwnedModule<'a>,
+    pub pipeline: &'static str,
+}
+
+impl Source {
+    pub fn case(self, context: &Context, seed: u64) -> Result<Case<'_>> {
+        let name = format!("seed {seed}");
+        if self == Self::Csmith {
+            // Neighbouring seeds take one program through all targets and levels.
+            let (program, choice) =
+                (seed / (2 * CSMITH_TARGETS.len() as u64), seed as usize % (2 * CSMITH_TARGETS.len()));
+            let (level, pipeline) = [("-Os", "default<Os>"), ("-Oz", "default<Oz>")][choice % 2];
+            let flags = [CSMITH_TARGETS[choice / 2], &[level, "-nostdlibinc", "-DCSMITH_MINIMAL"]].concat();
+            return Ok(Case { module: context.parse(&crate::csmith::bitcode(program, &flags)?, &name)?, pipeline });
+        }
+        let mut random = Rng::with_seed(!seed);
+        let platform = &PLATFORMS[random.usize(..PLATFORMS.len())];
+        let module = context.parse(near_copies::module(seed, platform).as_bytes(), &name)?;
+        BackEnd::new(platform.triple)?.retarget(*module);
+        module.run_passes(PREPARATION)?;
+        Ok(Case { module, pipeline: PIPELINES[seed as usize % PIPELINES.len()] })
+    }
+
+    /// In a whole pipeline, an early change moves what LLVM inlines, so only sizes can be compared.
+    pub fn shows(self, promise: Promise) -> bool {
+        self == Self::NearCopies || promise == Promise::Growth
+    }
+}

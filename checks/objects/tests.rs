@@ -1,0 +1,1 @@
+//! Each check fires on a small pair of modules.

@@ -1,0 +1,134 @@
+//! Compiles one module with and without the plugin, and holds the objects to the promises.
+
+use crate::back_end;
+use crate::facts::Facts;
+use crate::object::Object;
+use crate::pair::Pair;
+use crate::promise::Promise;
+use anyhow::Result;
+use itertools::Itertools;
+use std::cell::OnceCell;
+use whittle::llvm::{Module, OwnedModule, Place};
+use whittle::plugin::run_pipeline;
+
+#[derive(Default)]
+pub struct Verdict {
+    pub has_changed: bool,
+    pub findings: Vec<(Promise, String)>,
+    /// The bytes of new functions in objects with a line table, and how many of them have a line.
+    pub new_bytes: u64,
+    pub new_bytes_with_line: u64,
+}
+
+/// A module, and its objects once they are needed.
+pub struct Build<'a> {
+    module: OwnedModule<'a>,
+    objects: [OnceCell<Object>; 2],
+}
+
+impl<'a> Build<'a> {
+    pub fn new(module: OwnedModule<'a>) -> Self {
+        Self { module, objects: Default::default() }
+    }
+
+    fn with_plugin(input: &OwnedModule<'a>, pipeline: &str) -> Result<Self> {
+        let module = input.clone();
+        run_pipeline(*module, pipeline)?;
+        module.verify().map(|()| Self::new(module))
+    }
+
+    fn without_plugin(input: &OwnedModule<'a>, pipeline: &str) -> Result<Self> {
+        let module = input.clone();
+        let passes = top_level_passes(pipeline).filter(|pass| !pass.starts_with("whittle-")).join(",");
+        if !passes.is_empty() {
+            module.run_passes(&passes)?;
+        }
+        Ok(Self::new(module))
+    }
+
+    /// The machine outliner moves code between functions by itself, so it runs only for the object's size.
+    fn object(&self, may_outline: bool) -> Result<&Object> {
+        let may_outline = may_outline && is_outlined_by_default(*self.module);
+        let cell = &self.objects[usize::from(may_outline)];
+        if let Some(object) = cell.get() {
+            return Ok(object);
+        }
+        Object::compile(&self.module, may_outline).map(|object| cell.get_or_init(|| object))
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        self.module.to_string() == other.module.to_string()
+    }
+}
+
+fn top_level_passes(pipeline: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    pipeline.split(move |character| {
+        depth += i32::from("<(".contains(character)) - i32::from(">)".contains(character));
+        character == ',' && depth == 0
+    })
+}
+
+fn is_outlined_by_default(module: Module) -> bool {
+    ["aarch64", "arm", "thumb", "riscv"].iter().any(|family| module.triple().starts_with(family))
+        && module.definitions().any(|function| function.attributes().has(Place::Function, "minsize"))
+}
+
+/// The promises among `wanted` that `shrunk` breaks, except the one that takes a second input.
+pub fn compare(plain: &Build, shrunk: &Build, pipeline: &str, wanted: &[Promise]) -> Result<Verdict> {
+    let facts = Facts::new(*plain.module, pipeline);
+    let owed = wanted.iter().copied().filter(|promise| promise.is_owed(&facts)).collect_vec();
+    let mut verdict = Verdict { has_changed: true, ..Verdict::default() };
+    if owed.iter().any(|&promise| promise != Promise::Growth) {
+        let pair = Pair::new(plain.object(false)?, shrunk.object(false)?, &facts);
+        for (promise, check) in owed.iter().filter_map(|&promise| Some((promise, promise.check()?))) {
+            verdict.findings.extend(check(&pair).into_iter().unique().map(|text| (promise, text)));
+        }
+        for function in pair.new_functions().map(|id| &pair.shrunk[id]).filter(|_| owed.contains(&Promise::Lines)) {
+            verdict.new_bytes += function.bytes_with_line.map_or(0, |_| function.bytes.len() as u64);
+            verdict.new_bytes_with_line += function.bytes_with_line.unwrap_or(0);
+        }
+    }
+    if owed.contains(&Promise::Growth) {
+        let growth = back_end::growth(plain.object(true)?, shrunk.object(true)?);
+        verdict.findings.extend(growth.map(|text| (Promise::Growth, text)));
+    }
+    Ok(verdict)
+}
+
+/// Whether two builds differ in their instructions, whatever their functions are called.
+pub fn differ_in_code(one: &Build, other: &Build) -> Result<bool> {
+    fn code(object: &Object) -> Vec<&[u8]> {
+        object.functions().map(|id| &*object[id].bytes).sorted().collect()
+    }
+    Ok(code(one.object(false)?) != code(other.object(false)?))
+}
+
+pub fn run(input: &OwnedModule, pipeline: &str, wanted: &[Promise]) -> Result<Verdict> {
+    let (plain, shrunk) = (Build::without_plugin(input, pipeline)?, Build::with_plugin(input, pipeline)?);
+    if shrunk.is_like(&plain) {
+        return Ok(Verdict::default());
+    }
+    let mut verdict = compare(&plain, &shrunk, pipeline, wanted)?;
+    if wanted.contains(&Promise::SameCode) && input.has_flag("Debug Info Version") {
+        let stripped = input.clone();
+        stripped.strip_debug_info();
+        // LLVM's own code sometimes depends on debug info, which the plugin cannot help.
+        let without_lines = Build::with_plugin(&stripped, pipeline)?;
+        if differ_in_code(&shrunk, &without_lines)?
+            && !differ_in_code(&plain, &Build::without_plugin(&stripped, pipeline)?)?
+        {
+            verdict.findings.push((Promise::SameCode, "debug info changes the machine code".into()));
+        }
+    }
+    // LLVM's own passes would change the output again, so only Whittle's run twice.
+    let own_passes = top_level_passes(pipeline).filter(|pass| pass.starts_with("whittle-")).join(",");
+    if verdict.findings.is_empty() && !own_passes.is_empty() {
+        let again = Build::with_plugin(&shrunk.module, &own_passes)?;
+        if !again.is_like(&shrunk) {
+            let findings = compare(&plain, &again, pipeline, wanted)?.findings;
+            verdict.findings.extend(findings.into_iter().map(|(promise, text)| (promise, text + ", on a second run")));
+        }
+    }
+    Ok(verdict)
+}
