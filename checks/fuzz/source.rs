@@ -31,7 +31,7 @@ const HOST: Platform = Platform { triple: "", format: Format::Elf, features: "",
 fn csmith(seed: u64) -> Result<Vec<u8>> {
     let level = ["-O2", "-Os", "-Oz"][seed as usize % 3];
     let debug = ["-g0", "-g"][usize::from(seed.is_multiple_of(4))];
-    csmith::bitcode(seed, &[level, debug])
+    csmith::bitcode(seed, &[], &[level, debug])
 }
 
 /// Two functions from one seed, of different lengths, start alike.

@@ -25,11 +25,12 @@ fn lost_jumps(pair: &Pair, function: &Survivor) -> Vec<String> {
         references.any(|reference| reference.kind == kind && shrunk.name_of(reference) == Some(name))
     };
     // The jump may go to the code that its target became.
-    let reaches_stand_in = |target: PieceId| match plain.counterpart(target, shrunk) {
-        Some(now) if by_jumps.contains(&now) || by_jumps.iter().any(|&id| jumps_of(id).contains(&now)) => true,
-        Some(now) if pair.has_changed(target) => shrunk.callees(now, |_| true).any(|id| by_jumps.contains(&id)),
-        Some(_) => function.twins.iter().any(|twin| by_jumps.contains(twin)),
-        None => by_jumps.len() > 1 || has_indirect_jump,
+    let reaches_stand_in = |target: PieceId| {
+        let Some(now) = plain.counterpart(target, shrunk) else { return by_jumps.len() > 1 || has_indirect_jump };
+        let shared = shrunk.callees(now, |_| true).filter(|_| pair.has_changed(target));
+        let twins = function.stand_ins.iter().copied().filter(|&id| !pair.is_new(id) && id != function.shrunk);
+        [now].into_iter().chain(shared).chain(twins).any(|id| by_jumps.contains(&id))
+            || by_jumps.iter().any(|&id| jumps_of(id).contains(&now))
     };
     let jumps = plain[function.plain].references.iter().filter(|reference| reference.kind == Use::Jump);
     let lost = jumps.filter_map(|jump| {

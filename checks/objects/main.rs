@@ -33,7 +33,7 @@ use whittle::llvm::{Context, Module, initialize_targets};
 
 #[derive(Parser)]
 enum Command {
-    /// Print the module that a seed gives, after its pipeline
+    /// Print the pipeline and the module that a seed gives
     Generate { source: Source, seed: u64 },
     /// Check the modules of some seeds. Each seed has one target and one pipeline
     Run {

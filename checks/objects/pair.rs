@@ -28,6 +28,8 @@ pub struct Survivor<'a> {
     pub least_after: Vec<PieceId>,
     /// The old functions that it calls and did not, each in the place of an equal one.
     pub twins: Vec<PieceId>,
+    /// Its twins with all that they call. If a callee has dropped out, also the others: one of them may be its twin.
+    pub stand_ins: Vec<PieceId>,
 }
 
 impl Object {
@@ -43,36 +45,36 @@ impl<'a> Pair<'a> {
         let changed: FxHashSet<_> = plain.functions().filter(|&id| pair.has_changed(id)).collect();
         for (before, symbol) in plain.symbols().filter(|&(id, _)| plain.is_function(id)) {
             let Some(after) = shrunk.find(&symbol.name) else { continue };
-            let least_after = shrunk.through(after, |id| pair.is_new(id));
-            let mut most_before = plain.through(before, |id| changed.contains(&id));
-            let callees = |object: &Object, functions: &[PieceId]| -> FxHashSet<PieceId> {
-                functions.iter().flat_map(|&id| object.callees(id, |_| true)).collect()
-            };
-            let (old_callees, new_callees) = (callees(plain, &most_before), callees(shrunk, &least_after));
-            let is_unknown = |&id: &PieceId| {
-                let mut former = shrunk[id].symbols.iter().filter_map(|symbol| plain.find(&symbol.name));
-                !pair.is_new(id) && !former.any(|id| id == before || old_callees.contains(&id))
-            };
-            let twins = shrunk.callees(after, |kind| kind != Use::Address).filter(is_unknown).collect();
-            let is_bypassed =
-                |&id: &PieceId| plain.counterpart(id, shrunk).is_some_and(|it| !new_callees.contains(&it));
-            most_before.extend(plain.callees(before, |_| true).filter(is_bypassed));
-            for &new in &least_after[1..] {
+            let survivor = pair.survivor(&symbol.name, [before, after], &changed);
+            for &new in &survivor.least_after[1..] {
                 pair.origins.entry(new).or_default().push(pair.survivors.len());
             }
-            let least_before = plain.through(before, |id| plain.counterpart(id, shrunk).is_none());
-            let name = &symbol.name;
-            pair.survivors.push(Survivor {
-                name,
-                plain: before,
-                shrunk: after,
-                least_before,
-                most_before,
-                least_after,
-                twins,
-            });
+            pair.survivors.push(survivor);
         }
         pair
+    }
+
+    fn survivor(&self, name: &'a str, [before, after]: [PieceId; 2], changed: &FxHashSet<PieceId>) -> Survivor<'a> {
+        let (plain, shrunk) = (self.plain, self.shrunk);
+        let callees = |object: &Object, functions: &[PieceId]| -> FxHashSet<PieceId> {
+            functions.iter().flat_map(|&id| object.callees(id, |_| true)).collect()
+        };
+        let least_before = plain.through(before, |id| plain.counterpart(id, shrunk).is_none());
+        let mut most_before = plain.through(before, |id| changed.contains(&id));
+        let least_after = shrunk.through(after, |id| self.is_new(id));
+        let (old_callees, new_callees) = (callees(plain, &most_before), callees(shrunk, &least_after));
+
+        let is_twin = |&id: &PieceId| {
+            let mut former = shrunk[id].symbols.iter().filter_map(|symbol| plain.find(&symbol.name));
+            !self.is_new(id) && !former.any(|id| id == before || old_callees.contains(&id))
+        };
+        let twins = Vec::from_iter(shrunk.callees(after, |kind| kind != Use::Address).filter(is_twin));
+        let has_dropped_out = |&id: &PieceId| plain.counterpart(id, shrunk).is_none_or(|it| !new_callees.contains(&it));
+        let dropped = Vec::from_iter(plain.callees(before, |_| true).filter(has_dropped_out));
+        let mut stand_ins = Vec::from_iter(twins.iter().flat_map(|&twin| shrunk.through(twin, |_| true)));
+        stand_ins.extend(new_callees.into_iter().filter(|_| !dropped.is_empty()));
+        most_before.extend(dropped);
+        Survivor { name, plain: before, shrunk: after, least_before, most_before, least_after, twins, stand_ins }
     }
 
     /// Of a piece of the shrunk object.
@@ -82,7 +84,7 @@ impl<'a> Pair<'a> {
 
     /// Of a function of the plain object.
     pub fn has_changed(&self, id: PieceId) -> bool {
-        self.plain.counterpart(id, self.shrunk).is_none_or(|after| self.plain.content(id) != self.shrunk.content(after))
+        self.plain.counterpart(id, self.shrunk).is_none_or(|after| !self.plain.has_same_code(id, self.shrunk, after))
     }
 
     pub fn new_functions(&self) -> impl Iterator<Item = PieceId> {
@@ -93,10 +95,10 @@ impl<'a> Pair<'a> {
         self.origins.get(&new).into_iter().flatten().map(|&index| &self.survivors[index])
     }
 
-    /// The most that a survivor's code is: also its twins, and the new functions that they lead to.
+    /// The most that a survivor's code is: also its stand-ins, and the new functions that they lead to.
     pub fn most_after(&self, function: &Survivor) -> Vec<PieceId> {
-        let of_twins = function.twins.iter().flat_map(|&twin| self.shrunk.through(twin, |id| self.is_new(id)));
-        function.least_after.iter().copied().chain(of_twins).collect()
+        let others = function.stand_ins.iter().flat_map(|&other| self.shrunk.through(other, |id| self.is_new(id)));
+        function.least_after.iter().copied().chain(others).collect()
     }
 
     /// Says where code has a property that it lacked, or enters shared code that has it.

@@ -66,23 +66,30 @@ pub struct Case<'a> {
     pub pipeline: &'static str,
 }
 
+/// Neighbouring seeds take one program through all targets and levels.
+fn csmith(context: &Context, seed: u64) -> Result<Case<'_>> {
+    let choices = 2 * CSMITH_TARGETS.len() as u64;
+    let target = CSMITH_TARGETS[(seed % choices / 2) as usize];
+    let (level, pipeline) = [("-Os", "default<Os>"), ("-Oz", "default<Oz>")][(seed % 2) as usize];
+    let headers = concat!("-iquote", env!("CARGO_MANIFEST_DIR"), "/checks/objects/include");
+    // csmith's bit-fields do not fit a 16-bit int.
+    let language: &[&str] = if target[0].ends_with("avr") { &["--no-bitfields"] } else { &[] };
+    let bitcode =
+        crate::csmith::bitcode(seed / choices, language, &[target, &[level, "-nostdlibinc", headers]].concat())?;
+    Ok(Case { module: context.parse(&bitcode, "csmith")?, pipeline })
+}
+
+fn near_copies(context: &Context, seed: u64) -> Result<Case<'_>> {
+    let platform = &PLATFORMS[Rng::with_seed(!seed).usize(..PLATFORMS.len())];
+    let module = context.parse(near_copies::module(seed, platform).as_bytes(), "near-copies")?;
+    BackEnd::new(platform.triple)?.retarget(*module);
+    module.run_passes(PREPARATION)?;
+    Ok(Case { module, pipeline: PIPELINES[seed as usize % PIPELINES.len()] })
+}
+
 impl Source {
     pub fn case(self, context: &Context, seed: u64) -> Result<Case<'_>> {
-        let name = format!("seed {seed}");
-        if self == Self::Csmith {
-            // Neighbouring seeds take one program through all targets and levels.
-            let (program, choice) =
-                (seed / (2 * CSMITH_TARGETS.len() as u64), seed as usize % (2 * CSMITH_TARGETS.len()));
-            let (level, pipeline) = [("-Os", "default<Os>"), ("-Oz", "default<Oz>")][choice % 2];
-            let flags = [CSMITH_TARGETS[choice / 2], &[level, "-nostdlibinc", "-DCSMITH_MINIMAL"]].concat();
-            return Ok(Case { module: context.parse(&crate::csmith::bitcode(program, &flags)?, &name)?, pipeline });
-        }
-        let mut random = Rng::with_seed(!seed);
-        let platform = &PLATFORMS[random.usize(..PLATFORMS.len())];
-        let module = context.parse(near_copies::module(seed, platform).as_bytes(), &name)?;
-        BackEnd::new(platform.triple)?.retarget(*module);
-        module.run_passes(PREPARATION)?;
-        Ok(Case { module, pipeline: PIPELINES[seed as usize % PIPELINES.len()] })
+        if self == Self::Csmith { csmith(context, seed) } else { near_copies(context, seed) }
     }
 
     /// In a whole pipeline, an early change moves what LLVM inlines, so only sizes can be compared.

@@ -96,12 +96,22 @@ pub fn compare(plain: &Build, shrunk: &Build, pipeline: &str, wanted: &[Promise]
     Ok(verdict)
 }
 
-/// Whether two builds differ in their instructions, whatever their functions are called.
-pub fn differ_in_code(one: &Build, other: &Build) -> Result<bool> {
-    fn code(object: &Object) -> Vec<&[u8]> {
-        object.functions().map(|id| &*object[id].bytes).sorted().collect()
+fn stripped<'a>(module: &OwnedModule<'a>) -> OwnedModule<'a> {
+    let copy = module.clone();
+    copy.strip_debug_info();
+    copy
+}
+
+/// Takes the plain and the shrunk build of an input, and those of the input without its debug info.
+pub fn depends_on_debug_info([plain, shrunk]: [&Build; 2], [bare_plain, bare_shrunk]: [&Build; 2]) -> Result<bool> {
+    fn code<'a>(build: &'a Build) -> Result<Vec<&'a [u8]>> {
+        let object = build.object(false)?;
+        Ok(object.functions().map(|id| &*object[id].bytes).sorted().collect())
     }
-    Ok(code(one.object(false)?) != code(other.object(false)?))
+    // LLVM's passes and back ends sometimes heed debug info, which the plugin cannot help.
+    Ok(code(shrunk)? != code(bare_shrunk)?
+        && code(plain)? == code(bare_plain)?
+        && code(&Build::new(stripped(&shrunk.module)))? != code(bare_shrunk)?)
 }
 
 pub fn run(input: &OwnedModule, pipeline: &str, wanted: &[Promise]) -> Result<Verdict> {
@@ -111,13 +121,9 @@ pub fn run(input: &OwnedModule, pipeline: &str, wanted: &[Promise]) -> Result<Ve
     }
     let mut verdict = compare(&plain, &shrunk, pipeline, wanted)?;
     if wanted.contains(&Promise::SameCode) && input.has_flag("Debug Info Version") {
-        let stripped = input.clone();
-        stripped.strip_debug_info();
-        // LLVM's own code sometimes depends on debug info, which the plugin cannot help.
-        let without_lines = Build::with_plugin(&stripped, pipeline)?;
-        if differ_in_code(&shrunk, &without_lines)?
-            && !differ_in_code(&plain, &Build::without_plugin(&stripped, pipeline)?)?
-        {
+        let bare = stripped(input);
+        let bare_builds = [&Build::without_plugin(&bare, pipeline)?, &Build::with_plugin(&bare, pipeline)?];
+        if depends_on_debug_info([&plain, &shrunk], bare_builds)? {
             verdict.findings.push((Promise::SameCode, "debug info changes the machine code".into()));
         }
     }

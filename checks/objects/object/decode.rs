@@ -3,7 +3,7 @@
 use super::layout::Layout;
 use super::{Piece, PieceId, Reference, Use};
 use anyhow::Result;
-use object::{Architecture, File, LittleEndian, Object as _, ObjectSection, ObjectSymbol, macho};
+use object::{Architecture, BinaryFormat, File, LittleEndian, Object as _, ObjectSection, ObjectSymbol, macho};
 use std::collections::BTreeMap;
 use whittle::llvm::Module;
 use whittle::llvm::surgery::Disassembler;
@@ -63,6 +63,8 @@ pub struct Decoder {
     classify: Classifier,
     /// Whether data or instructions start at an address.
     is_data_from: BTreeMap<u64, bool>,
+    /// Mach-O's functions share a section, so each one ends with the padding for the next.
+    is_padded: bool,
 }
 
 impl Decoder {
@@ -76,12 +78,13 @@ impl Decoder {
             _ => return Ok(None),
         };
         let disassembler = Disassembler::for_module(module)?;
-        Ok(Some(Self { disassembler, classify, is_data_from: data_in_code(layout, bytes)? }))
+        let is_padded = layout.file.format() == BinaryFormat::MachO;
+        Ok(Some(Self { disassembler, classify, is_data_from: data_in_code(layout, bytes)?, is_padded }))
     }
 
     /// `start` is the function's address.
     pub fn read(&self, id: PieceId, function: &mut Piece, start: u64) {
-        let (mut offset, mut aimed_from) = (0, None);
+        let (mut offset, mut end, mut aimed_from) = (0, 0, None);
         while offset < function.bytes.len() as u64 {
             let is_data = self.is_data_from.range(start..=start + offset).next_back().is_some_and(|(_, &is)| is);
             let code = &function.bytes[offset as usize..];
@@ -110,7 +113,9 @@ impl Decoder {
                 _ => {}
             }
             offset = span.end;
+            end = if self.is_padded && mnemonic.starts_with("nop") { end } else { offset };
         }
+        function.bytes.truncate(end as usize);
     }
 }
 

@@ -46,7 +46,7 @@ impl<'a> Layout<'a> {
         let is_named =
             !is_label && !name.is_empty() && !matches!(symbol.kind(), SymbolKind::Section | SymbolKind::File);
         let prefix = if self.file.format() == BinaryFormat::MachO { "_" } else { "" };
-        is_named.then(|| name.strip_prefix(prefix).unwrap_or(name))
+        is_named.then(|| weak_default(name).or(name.strip_prefix(prefix)).unwrap_or(name))
     }
 
     /// The address that a relocation at `offset` in `section` asks for, addend included.
@@ -80,6 +80,11 @@ impl<'a> Layout<'a> {
         };
         Ok(home.zip(base).map(within))
     }
+}
+
+/// COFF leaves a weak function undefined, and gives its body a name that is made from the function's.
+pub fn weak_default(symbol: &str) -> Option<&str> {
+    Some(symbol.strip_prefix(".weak.")?.split_once(".default")?.0)
 }
 
 /// The bytes that hold a relocation's addend, if it is a whole word in the section.

@@ -76,8 +76,6 @@ impl Piece {
     }
 }
 
-pub type Content<'a> = (&'a [u8], Vec<(u64, Use, &'a [u8])>);
-
 pub struct Object {
     pub pieces: Vec<Piece>,
     by_name: FxHashMap<String, PieceId>,
@@ -89,10 +87,18 @@ impl Object {
         // A private function would have no symbol.
         let private = copy.definitions().filter(|function| function.linkage() == Linkage::Private);
         private.for_each(|function| function.set_linkage(Linkage::Internal));
+        // Mach-O's functions share a section, where the padding inside one would depend on those before it.
+        if module.data_layout().contains("m:o") {
+            copy.definitions().for_each(|function| function.set_code_alignment(function.code_alignment().max(16)));
+        }
         let file = ObjectFile::compile(copy, may_outline)?;
-        let pieces = read::pieces(&file.bytes, **module)?;
+        let mut pieces = read::pieces(&file.bytes, **module)?;
         let names = pieces.iter().enumerate().flat_map(|(id, piece)| piece.symbols.iter().map(move |it| (it, id)));
-        let by_name = names.map(|(symbol, id)| (symbol.name.clone(), id)).collect();
+        let by_name: FxHashMap<_, _> = names.map(|(symbol, id)| (symbol.name.clone(), id)).collect();
+        // Only their names lead to COFF's weak functions.
+        for reference in pieces.iter_mut().flat_map(|piece| &mut piece.references) {
+            reference.target = reference.target.or_else(|| by_name.get(reference.global.as_ref()?).copied());
+        }
         let mut object = Self { pieces, by_name };
         for (name, bytes) in file.frames {
             object.amend(&name, |piece| piece.frame_bytes = bytes);
@@ -169,14 +175,13 @@ impl Object {
         self.bytes_in(0..self.pieces.len())
     }
 
-    /// Equal for pieces with the same bytes and relocations. The labels of local data are numbered, so its content
-    /// stands for it.
-    pub fn content<'a>(&'a self, id: PieceId) -> Content<'a> {
-        let target = |reference: &'a Reference| match self.name_of(reference) {
-            Some(name) => name.as_bytes(),
-            None => reference.target.map_or(&[][..], |data| &self[data].bytes),
-        };
-        (&self[id].bytes, Vec::from_iter(self[id].references.iter().map(|it| (it.offset, it.kind, target(it)))))
+    /// Whether two pieces have the same bytes and relocations. Local data is not told apart, since its labels are
+    /// numbered and its pools are shared.
+    pub fn has_same_code(&self, id: PieceId, other: &Self, other_id: PieceId) -> bool {
+        fn relocations(object: &Object, id: PieceId) -> impl Iterator<Item = (u64, Use, Option<&str>)> {
+            object[id].references.iter().map(|it| (it.offset, it.kind, object.name_of(it)))
+        }
+        self[id].bytes == other[other_id].bytes && relocations(self, id).eq(relocations(other, other_id))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Cuts an object's sections into pieces, and turns its relocations into references.
 
 use super::decode::Decoder;
-use super::layout::{Layout, addend_field};
+use super::layout::{Layout, addend_field, weak_default};
 use super::{Piece, PieceId, Reference, Role, Symbol, lines, wasm};
 use anyhow::Result;
 use itertools::Itertools;
@@ -94,7 +94,8 @@ impl Reader<'_> {
         let mut symbols = BTreeMap::<u64, Vec<Symbol>>::new();
         for symbol in file.symbols() {
             if let Some((address, name)) = layout.address_of(&symbol).zip(layout.name_of(&symbol)) {
-                let (is_global, is_weak) = (symbol.is_global(), symbol.is_weak());
+                let (is_global, is_weak) =
+                    (symbol.is_global(), symbol.is_weak() || weak_default(symbol.name()?).is_some());
                 symbols.entry(address).or_default().push(Symbol { name: name.into(), is_global, is_weak });
             }
         }
@@ -154,6 +155,10 @@ impl Reader<'_> {
             let Some(source) = self.piece_at(base + offset) else { continue };
             let target = address.and_then(|address| self.piece_at(address));
             let offset = base + offset - self.starts[source];
+            // What a relocated field holds depends on the rest of the object.
+            let bytes = &mut self.pieces[source].bytes;
+            addend_field(offset, &relocation).and_then(|field| bytes.get_mut(field)).unwrap_or_default().fill(0);
+            wasm::blank_index(bytes, offset, &relocation);
             // Jump tables, exception tables and RISC-V's branches point at a function's labels.
             let is_label = |target: &PieceId| {
                 let is_inside = address != Some(self.starts[*target])
@@ -164,10 +169,7 @@ impl Reader<'_> {
             if target.as_ref().is_some_and(is_label) || global.is_none() && target.is_none() {
                 continue;
             }
-            let piece = &mut self.pieces[source];
-            // An addend moves with the data around its target.
-            addend_field(offset, &relocation).and_then(|field| piece.bytes.get_mut(field)).unwrap_or_default().fill(0);
-            piece.references.push(Reference { offset, kind: wasm::use_of(&relocation), global, target });
+            self.pieces[source].references.push(Reference { offset, kind: wasm::use_of(&relocation), global, target });
         }
         Ok(())
     }

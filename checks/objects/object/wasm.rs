@@ -12,6 +12,15 @@ pub fn use_of(relocation: &Relocation) -> Use {
     if relocation.flags() == call { Use::Call } else { Use::Address }
 }
 
+/// Sets a relocated index or address to zero, and keeps the length of its encoding.
+pub fn blank_index(bytes: &mut [u8], offset: u64, relocation: &Relocation) {
+    const CONTINUES: u8 = 0x80;
+    if matches!(relocation.flags(), RelocationFlags::Wasm { .. }) {
+        let field = bytes.iter_mut().skip(offset as usize).take(usize::from(relocation.size() / 8));
+        field.for_each(|byte| *byte &= CONTINUES);
+    }
+}
+
 pub fn read(file: &File, pieces: &mut [Piece]) -> Result<()> {
     let comdats = comdats(file)?;
     for function in pieces.iter_mut().filter(|piece| piece.role == Role::Code) {

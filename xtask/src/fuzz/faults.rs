@@ -34,38 +34,56 @@ const FAULTS: [[&str; 4]; 14] = [
     ["every address is anonymous", "size/share/identity.rs", "function.unnamed_address()", "UnnamedAddress::Global"],
 ];
 
-/// Builds a `check-fuzz` that has the fault which `FAULT` names.
-fn faulty_checker() -> Result<PathBuf> {
+/// Faults that only an object shows: the promise by which `check-objects` must catch each, and then as in `FAULTS`.
+#[rustfmt::skip]
+const OBJECT_FAULTS: &[(&str, [&str; 4])] = &[
+    ("sections", ["sections may differ", "size/share/properties.rs", "function.section()", "None"]),
+];
+
+/// Each place of each fault, with its promise if it has one.
+fn faults() -> impl Iterator<Item = (Option<&'static str>, [&'static str; 4])> {
+    let in_objects = OBJECT_FAULTS.iter().map(|&(promise, place)| (Some(promise), place));
+    FAULTS.into_iter().map(|place| (None, place)).chain(in_objects)
+}
+
+/// Builds checkers that have the fault which `FAULT` names, and returns their folder.
+fn faulty_checkers() -> Result<PathBuf> {
     let (copy, target) = (target_dir().join("fuzz/faulty"), target_dir().join("fuzz/faulty-target"));
     fs_err::create_dir_all(&copy)?;
     let parts = ["Cargo.toml", "Cargo.lock", "build.rs", "src", "cxx-shim", "checks", "xtask"];
     Command::new("cp").current_dir(crate::root()).arg("-Rp").args(parts).arg(&copy).run()?;
-    for [name, file, right, wrong] in FAULTS {
+    for (_, [name, file, right, wrong]) in faults() {
         let path = copy.join("src").join(file);
         let choice =
             format!("(if std::env::var(\"FAULT\").is_ok_and(|it| it == {name:?}) {{ {wrong} }} else {{ {right} }})");
         fs_err::write(&path, fs_err::read_to_string(&path)?.replace(right, &choice))?;
     }
     let mut build = process::cargo();
-    build.current_dir(&copy).args(["build", "--example=check-fuzz"]).env("CARGO_TARGET_DIR", &target).run()?;
-    Ok(target.join("debug/examples/check-fuzz"))
+    build.args(["build", "--example=check-fuzz", "--example=check-objects"]);
+    build.current_dir(&copy).env("CARGO_TARGET_DIR", &target).run()?;
+    Ok(target.join("debug/examples"))
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let checker = faulty_checker()?;
-    let passes = |fault: &str, seed: u64| {
-        let arguments = ["run", "near-copies", &format!("--seed={seed}"), &format!("--count={BATCH}")];
-        anyhow::Ok(Command::new(&checker).args(arguments).env("FAULT", fault).outcome()?.status.success())
+    let checkers = faulty_checkers()?;
+    let passes = |fault: &str, promise: Option<&str>, seed: u64| {
+        let mut check = Command::new(checkers.join(if promise.is_some() { "check-objects" } else { "check-fuzz" }));
+        check.args(["run", "near-copies", &format!("--seed={seed}"), &format!("--count={BATCH}")]).env("FAULT", fault);
+        let outcome = check.args(promise.map(|promise| format!("--promise={promise}"))).outcome()?;
+        // A crash would not show that the promise is checked.
+        let is_verdict = promise.is_none() || matches!(outcome.status.code(), Some(0 | 1));
+        ensure!(is_verdict, "{check:?} ended with {}\n{}", outcome.status, outcome.stderr);
+        Ok(outcome.status.success())
     };
-    let mut table = Table::new("Planted faults", ["Fault", "Caught within this many modules"]);
-    for name in FAULTS.map(|[name, ..]| name).into_iter().dedup() {
+    let mut table = Table::new("Planted faults", ["Fault", "Caught by", "Within this many modules"]);
+    for (promise, name) in faults().map(|(promise, [name, ..])| (promise, name)).dedup() {
         let (started, mut seed) = (Instant::now(), options.seed);
-        while passes(name, seed)? {
+        while passes(name, promise, seed)? {
             ensure!(started.elapsed().as_secs() < options.seconds, "'{name}' was missed up to seed {seed}");
             seed += BATCH;
         }
-        ensure!(passes("none", seed)?, "the near-copies from seed {seed} fail with no fault too");
-        table.row([name.to_owned(), (seed - options.seed + BATCH).to_string()]);
+        ensure!(passes("none", promise, seed)?, "the near-copies from seed {seed} fail with no fault too");
+        table.row([name, promise.unwrap_or("behaviour"), &(seed - options.seed + BATCH).to_string()]);
     }
     table.print();
     Ok(())
@@ -77,7 +95,7 @@ mod tests {
 
     #[test]
     fn each_fault_has_a_place() {
-        for [name, file, right, _] in FAULTS {
+        for (_, [name, file, right, _]) in faults() {
             let text = fs_err::read_to_string(crate::root().join("src").join(file)).unwrap();
             assert!(text.contains(right), "{name}");
         }

@@ -3,15 +3,18 @@
 mod faults;
 mod narrow;
 mod normalize;
+mod objects;
 mod passes;
 mod reduce;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
+use crate::corpus::Program;
+
 #[derive(Args)]
 pub struct Arguments {
-    /// Areas to fuzz [default: all]
+    /// Areas to fuzz [default: all but corpus-objects]
     #[arg(value_name = "AREA")]
     areas: Vec<Area>,
     #[command(flatten)]
@@ -29,6 +32,12 @@ pub struct Options {
     /// Stop sooner, once this many near-copies, csmith programs or llvm-stress modules are checked
     #[arg(long, default_value_t = u64::MAX, hide_default_value = true)]
     pub count: u64,
+    /// In objects, check only this group of promises
+    #[arg(long, value_parser = ["linker", "back-end"])]
+    pub group: Option<String>,
+    /// For corpus-objects, only these programs
+    #[arg(long, value_delimiter = ',')]
+    pub program: Vec<Program>,
 }
 
 #[derive(Clone, Copy, ValueEnum, strum::Display)]
@@ -46,12 +55,21 @@ enum Area {
     Narrow,
     /// That every reduction gives valid IR
     Reduce,
-    /// That the near-copies catch faults planted in the legality code
+    /// That the objects of generated modules keep the promises to the linker, the debugger and the back end
+    Objects,
+    /// That the objects of csmith's programs do not grow, on nine targets
+    Growth,
+    /// That the objects of the corpus's files keep the promises. It takes no seed and has no time limit
+    CorpusObjects,
+    /// That the near-copies catch faults planted in the legality code, by their behaviour or their objects
     Faults,
 }
 
 pub fn run(Arguments { areas, options }: &Arguments) -> Result<()> {
     for area in crate::chosen_or_all(areas) {
+        if areas.is_empty() && matches!(area, Area::CorpusObjects) {
+            continue;
+        }
         eprintln!("Fuzzing {area} for {} s from seed {}", options.seconds, options.seed);
         let outcome = match area {
             Area::NearCopies => passes::run(options, "near-copies", 100),
@@ -60,6 +78,9 @@ pub fn run(Arguments { areas, options }: &Arguments) -> Result<()> {
             Area::Normalize => normalize::run(options),
             Area::Narrow => narrow::run(options),
             Area::Reduce => reduce::run(options),
+            Area::Objects => objects::run(options, "near-copies"),
+            Area::Growth => objects::run(options, "csmith"),
+            Area::CorpusObjects => objects::run_on_corpus(options),
             Area::Faults => faults::run(options),
         };
         outcome.with_context(|| format!("`cargo xtask fuzz {area} --seed {}` failed", options.seed))?;

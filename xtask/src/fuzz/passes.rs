@@ -26,9 +26,13 @@ struct Fuzzer<'a> {
     source: &'a str,
 }
 
+pub fn require_csmith() -> Result<()> {
+    packages::require(&[Package::program("csmith"), Package::new("libcsmith-dev", "/usr/include/csmith/csmith.h")])
+}
+
 /// Builds `check-fuzz`, and installs what it runs.
 pub fn checker(product: &Product) -> Result<PathBuf> {
-    packages::require(&[Package::program("csmith"), Package::new("libcsmith-dev", "/usr/include/csmith/csmith.h")])?;
+    require_csmith()?;
     product.checker("fuzz")
 }
 
