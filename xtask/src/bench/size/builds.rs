@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use super::modules::NO_PASSES;
-use super::{PEERS, ratio};
+use super::{EVERY_REWRITE, PEERS, ratio};
 use crate::bench::Options;
 use crate::corpus::{Build, Executable, Level, Program, Target};
 use crate::process::median_pair;
@@ -55,7 +55,7 @@ impl Mode {
 
     /// Builds the program, with the plugin if one is given, and runs its driver.
     fn build(self, build: &Build, plugin: Option<&Product>) -> Result<Executable> {
-        let options = if self == Self::NoCost { "whittle-shrink<no-cost>" } else { "" };
+        let options = if self == Self::NoCost { EVERY_REWRITE } else { "" };
         let flags_for = |host| plugin.map_or(Ok(Vec::new()), |product| product.flags(host, options));
         let executable = if self.is_cargo() {
             let is_nightly = self == Self::Nightly;
@@ -73,7 +73,7 @@ impl Mode {
 
 /// Loaded bytes under full LTO, without and with LLVM's own size passes. They run where the plugin does: in lld, after
 /// its pipeline. That takes naming the pipeline, so both sides name it.
-fn peer(build: &Build) -> Result<[u64; 2]> {
+fn peer_sizes(build: &Build) -> Result<[u64; 2]> {
     let lto = Mode::Full.clang_flag().to_owned();
     let objects = build.objects(std::slice::from_ref(&lto))?;
     let size = |passes: &str| {
@@ -84,6 +84,12 @@ fn peer(build: &Build) -> Result<[u64; 2]> {
         executable.loaded_bytes()
     };
     Ok([size(NO_PASSES)?, size(PEERS[1])?])
+}
+
+/// `None` if the peer breaks the program, which is no reason to withhold Whittle's figures.
+fn peer_ratio(build: &Build, options: &Options) -> Option<f64> {
+    let sizes = options.size.baseline(build, "lto-peer", || peer_sizes(build));
+    sizes.inspect_err(|error| eprintln!("warning: {error:#}")).ok().map(|[plain, with_peer]| ratio(with_peer, plain))
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -115,12 +121,15 @@ pub fn run(options: &Options) -> Result<()> {
                 };
                 let (before, after) = (options.size.baseline(build, &name, || size(0))?, size(1)?);
                 let cells = [build.program.to_string(), count(before), count(after), change(ratio(after, before))];
-                let peer = (mode == Mode::Full).then(|| options.size.baseline(build, "lto-peer", || peer(build)));
-                let peer = peer.transpose()?.map(|[plain, with_peer]| ratio(with_peer, plain));
-                table.row(cells.into_iter().chain(peer.map(change)).chain(times));
+                let peer = (mode == Mode::Full).then(|| peer_ratio(build, options));
+                let peer_cell = peer.map(|ratio| ratio.map_or_else(|| "failed".into(), change));
+                table.row(cells.into_iter().chain(peer_cell).chain(times));
                 size_ratios.push([ratio(after, before)]);
-                peer_ratios.extend(peer.map(|ratio| [ratio]));
+                peer_ratios.extend(peer);
             }
+            // A mean over fewer programs than ours would not compare.
+            let peer_ratios: Vec<_> =
+                peer_ratios.into_iter().map(|it| Some([it?])).collect::<Option<_>>().unwrap_or_default();
             let mut peer_summaries = report::summaries(&peer_ratios).into_iter().map(|(_, [ratio])| change(ratio));
             for (name, [ours]) in report::summaries(&size_ratios) {
                 table.row([name, "", "", &change(ours)].into_iter().chain(peer_summaries.next().as_deref()));

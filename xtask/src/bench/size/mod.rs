@@ -20,6 +20,9 @@ use crate::product::Product;
 /// LLVM's own size passes, as pipelines.
 const PEERS: [&str; 2] = ["iroutliner", "mergefunc,iroutliner"];
 
+/// The plugin's options that make every legal rewrite, whatever it costs.
+const EVERY_REWRITE: &str = "whittle-shrink<no-cost>";
+
 #[derive(Args)]
 #[command(next_help_heading = "Options of the size passes' tables")]
 pub struct SizeOptions {
