@@ -58,6 +58,8 @@ enum TableName {
     Builds,
     /// Whether any library grows when it is linked from one of its functions alone
     Entries,
+    /// Flash bytes of a Cortex-M3 image, built in three ways and run under QEMU
+    Firmware,
     /// whittle-normalize beside normalize
     Normalize,
     /// whittle-narrow on kernels and whole programs
@@ -132,6 +134,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                     TableName::Slowdown => size::modules::slowdown,
                     TableName::Builds => size::builds::run,
                     TableName::Entries => size::entries::run,
+                    TableName::Firmware => size::firmware::run,
                     TableName::Normalize => normalize::run,
                     TableName::Narrow => narrow::run,
                     TableName::Reduce => reduce::run,

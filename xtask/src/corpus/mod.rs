@@ -1,8 +1,10 @@
 //! Real programs to measure on. Cargo fetches their sources, and the cache keeps their bitcode.
 
+pub mod firmware;
 mod link;
 mod program;
 mod rust;
+mod sources;
 mod target;
 
 use std::fmt;
@@ -10,16 +12,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
-use indicatif::ParallelProgressIterator;
-use rayon::prelude::*;
 
 pub use self::link::{Executable, Objects};
 pub use self::program::Program;
 use self::program::Sources;
 pub use self::target::{Level, Target};
+use crate::cache;
 use crate::llvm::Llvm;
 use crate::process::Run;
-use crate::{cache, report};
 
 const COMMON_FLAGS: [&str; 5] = ["-DNDEBUG", "-fvisibility=hidden", "-ffunction-sections", "-I.", "-w"];
 
@@ -74,12 +74,11 @@ impl Build {
         let source_dir = sources.dir()?;
         let files = sources.files(&source_dir)?;
         fs_err::create_dir(dir)?;
-        let compile = |file: &String| {
-            let output = dir.join(format!("{}.{extension}", file.replace('/', "-")));
+        sources::compile(self, &files, dir, extension, || {
             let mut clang = self.clang(&source_dir)?;
-            Ok(adjust(&mut clang).arg(file).arg("-o").arg(output).run()?.cpu_seconds)
-        };
-        files.par_iter().progress_with(report::progress(format!("Compiling {self}"), files.len())).map(compile).sum()
+            adjust(&mut clang);
+            Ok(clang)
+        })
     }
 
     /// Everything that the compiled files depend on.

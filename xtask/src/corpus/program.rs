@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueEnum;
-use serde_json::Value;
 
-use super::Target;
-use crate::process::{self, Run};
+use super::{Target, sources};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -85,28 +83,14 @@ impl Program {
 }
 
 impl Sources {
-    /// The folder that the program is compiled in. Cargo fetches it on first use.
+    /// The folder that the program is compiled in.
     pub fn dir(&self) -> Result<PathBuf> {
-        let metadata = process::cargo()
-            .args(["metadata", "--locked", "--format-version=1", "--manifest-path=bench/sources/Cargo.toml"])
-            .run()
-            .context("cannot fetch the corpus")?;
-        let metadata: Value = serde_json::from_str(&metadata.stdout)?;
-        let mut packages = metadata["packages"].as_array().into_iter().flatten();
-        let manifest = packages.find(|it| it["name"] == self.crate_name).and_then(|it| it["manifest_path"].as_str());
-        let manifest = manifest.with_context(|| format!("bench/sources does not depend on {}", self.crate_name))?;
-        Ok(Path::new(manifest).with_file_name(self.folder))
+        Ok(sources::crate_dir("bench/sources", self.crate_name)?.join(self.folder))
     }
 
     /// The files to compile, relative to `dir`, in a fixed order.
     pub fn files(&self, dir: &Path) -> Result<Vec<String>> {
-        let escaped_dir = glob::Pattern::escape(&dir.to_string_lossy());
-        let mut files = Vec::new();
-        for pattern in self.patterns {
-            for path in glob::glob(&format!("{escaped_dir}/{pattern}"))? {
-                files.push(path?.strip_prefix(dir)?.to_string_lossy().into_owned());
-            }
-        }
+        let mut files = sources::matching(dir, self.patterns)?;
         files.retain(|file| !NOT_LIBRARY_CODE.iter().any(|part| file.contains(part)));
         Ok(files)
     }

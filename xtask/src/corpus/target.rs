@@ -76,8 +76,7 @@ impl Target {
 
     /// A command that runs a statically linked program of this target, and stops it if it hangs.
     pub fn runner(self, executable: &Path) -> Command {
-        let mut command = Command::new("timeout");
-        command.args(["--verbose", "--foreground", if self.is_host() { "60" } else { "600" }]);
+        let mut command = timeout(if self.is_host() { 60 } else { 600 });
         if self == Self::Wasm32 {
             command.args(["node", "--experimental-wasi-unstable-preview1"]).arg(crate::root().join("bench/wasi.mjs"));
         } else if !self.is_host() {
@@ -86,6 +85,13 @@ impl Target {
         command.arg(executable);
         command
     }
+}
+
+/// Runs the command that its further arguments make, and stops it after that many seconds.
+pub(super) fn timeout(seconds: u32) -> Command {
+    let mut command = Command::new("timeout");
+    command.args(["--verbose", "--foreground", &seconds.to_string()]);
+    command
 }
 
 fn wasi_packages(major: u32) -> [Package; 4] {

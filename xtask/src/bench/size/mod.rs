@@ -3,6 +3,7 @@
 pub mod builds;
 pub mod entries;
 pub mod files;
+pub mod firmware;
 pub mod modules;
 pub mod time;
 
