@@ -124,6 +124,7 @@ fn install_tools(llvm: &Llvm) -> Result<()> {
     let mut needed = Vec::from(programs.map(Package::program));
     needed.extend([
         Package::new("nodejs", "node"),
+        Package::program("qemu-system-arm"),
         Package::new("dpkg-dev", "dpkg-shlibdeps"),
         Package::new("libcsmith-dev", "/usr/include/csmith/csmith.h"),
     ]);
