@@ -51,7 +51,3 @@ void WhittleGetMetadataKindName(LLVMContextRef Context, unsigned Kind, WhittleSi
 /* Whether an instruction has an attachment of any of these kinds. */
 bool WhittleHasMetadata(LLVMValueRef Inst, const unsigned *Kinds, size_t Count);
 void WhittleSetMetadata(LLVMValueRef Holder, unsigned Kind, LLVMMetadataRef Node);
-
-/* Parses and verifies. The C API's parser aborts on an invalid module that has debug info. */
-bool WhittleParseModule(LLVMContextRef Context, WhittleText Input, WhittleText Name, LLVMModuleRef *Result,
-                        WhittleSink Error);

@@ -14,7 +14,7 @@ using namespace whittle;
 namespace {
 
 // LLVM's upgrade of debug info aborts on an invalid module, so this comes first.
-bool verify(Module &M, raw_ostream &Errors) {
+bool verify(Module &M, bool IsUpgraded, raw_ostream &Errors) {
   std::string Findings;
   raw_string_ostream Stream(Findings);
   bool BrokenDebugInfo = false;
@@ -22,7 +22,7 @@ bool verify(Module &M, raw_ostream &Errors) {
     Errors << M.getModuleIdentifier() << ": invalid IR: " << Findings;
     return false;
   }
-  if (BrokenDebugInfo || getDebugMetadataVersionFromModule(M) != DEBUG_METADATA_VERSION)
+  if (BrokenDebugInfo || (!IsUpgraded && getDebugMetadataVersionFromModule(M) != DEBUG_METADATA_VERSION))
     UpgradeDebugInfo(M);
   return true;
 }
@@ -42,8 +42,17 @@ std::unique_ptr<Module> parseText(MemoryBufferRef Input, LLVMContext &Context, r
   return M;
 }
 
-std::unique_ptr<Module> parseBitcode(MemoryBufferRef Input, LLVMContext &Context, raw_ostream &Errors) {
-  Expected<std::unique_ptr<Module>> M = parseBitcodeFile(Input, Context);
+Expected<std::unique_ptr<Module>> readBitcode(MemoryBufferRef Input, size_t Index, LLVMContext &Context) {
+  Expected<std::vector<BitcodeModule>> Modules = getBitcodeModuleList(Input);
+  if (!Modules)
+    return Modules.takeError();
+  if (Index >= Modules->size())
+    return createStringError(inconvertibleErrorCode(), "the bitcode holds no module");
+  return (*Modules)[Index].parseModule(Context);
+}
+
+std::unique_ptr<Module> parseBitcode(MemoryBufferRef Input, size_t Index, LLVMContext &Context, raw_ostream &Errors) {
+  Expected<std::unique_ptr<Module>> M = readBitcode(Input, Index, Context);
   if (M)
     return std::move(*M);
   Errors << Input.getBufferIdentifier() << ": " << toString(M.takeError());
@@ -52,14 +61,20 @@ std::unique_ptr<Module> parseBitcode(MemoryBufferRef Input, LLVMContext &Context
 
 } // namespace
 
-bool WhittleParseModule(LLVMContextRef Context, WhittleText Text, WhittleText Name, LLVMModuleRef *Result,
-                        WhittleSink Error) {
+size_t WhittleCountModules(WhittleText Bitcode) {
+  auto Modules = expectedToOptional(getBitcodeModuleList({view(Bitcode), ""}));
+  return Modules ? Modules->size() : 0;
+}
+
+bool WhittleParseModule(LLVMContextRef Context, WhittleText Text, size_t Index, WhittleText Name,
+                        LLVMModuleRef *Result, WhittleSink Error) {
   StringRef Input = view(Text);
   std::string Message;
   raw_string_ostream Errors(Message);
-  auto Parse = Input.size() >= 4 && isBitcode(Input.bytes_begin(), Input.bytes_end()) ? parseBitcode : parseText;
-  std::unique_ptr<Module> M = Parse({Input, view(Name)}, *unwrap(Context), Errors);
-  if (!M || !verify(*M, Errors)) {
+  bool IsBitcode = Input.size() >= 4 && isBitcode(Input.bytes_begin(), Input.bytes_end());
+  std::unique_ptr<Module> M = IsBitcode ? parseBitcode({Input, view(Name)}, Index, *unwrap(Context), Errors)
+                                        : parseText({Input, view(Name)}, *unwrap(Context), Errors);
+  if (!M || !verify(*M, /*IsUpgraded=*/IsBitcode, Errors)) {
     write(Error, Message);
     return false;
   }

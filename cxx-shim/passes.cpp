@@ -151,7 +151,7 @@ void WhittleInitializeTargets() {
 }
 
 bool WhittleRunPipeline(LLVMModuleRef Ref, WhittleText Pipeline, void (*Register)(WhittlePassBuilder *),
-                        WhittleSink Error) {
+                        const WhittleObserver *Observer, WhittleSink Error) {
   Module &M = *unwrap(Ref);
   std::string Unknown;
   std::unique_ptr<TargetMachine> Machine;
@@ -161,6 +161,8 @@ bool WhittleRunPipeline(LLVMModuleRef Ref, WhittleText Pipeline, void (*Register
   PassInstrumentationCallbacks Instrumentation;
   OptNoneInstrumentation SkipOptNone(/*DebugLogging=*/false);
   SkipOptNone.registerCallbacks(Instrumentation);
+  if (Observer)
+    observe(Instrumentation, *Observer);
   PassBuilder Builder(Machine.get(), {}, std::nullopt, &Instrumentation);
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;

@@ -42,8 +42,9 @@ void WhittleRegisterPassName(WhittlePassBuilder *Builder, WhittleText StaticName
 bool WhittleAddPass(WhittleSlot *Slot, WhittlePass Pass);
 
 void WhittleInitializeTargets(void);
-/* Register may be null. */
-bool WhittleRunPipeline(LLVMModuleRef M, WhittleText Pipeline, void (*Register)(WhittlePassBuilder *), WhittleSink Error);
+/* Register and Observer may be null. */
+bool WhittleRunPipeline(LLVMModuleRef M, WhittleText Pipeline, void (*Register)(WhittlePassBuilder *),
+                        const WhittleObserver *Observer, WhittleSink Error);
 bool WhittleRunOnFunction(WhittleHost *Host, LLVMValueRef F, WhittleText Pipeline, WhittleSink Error);
 void WhittleForgetAnalyses(WhittleHost *Host, LLVMValueRef F);
 

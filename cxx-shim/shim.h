@@ -29,6 +29,7 @@ typedef struct WhittleHost WhittleHost;
 #include "facts.h"
 #include "ir.h"
 #include "object_file.h"
+#include "observe.h"
 #include "passes.h"
 #include "surgery.h"
 #include "text.h"

@@ -8,6 +8,7 @@
 
 namespace llvm {
 class PassBuilder;
+class PassInstrumentationCallbacks;
 }
 
 struct WhittleHost {
@@ -20,5 +21,7 @@ namespace whittle {
 inline llvm::StringRef view(WhittleText Text) { return {Text.Data, Text.Size}; }
 inline WhittleText text(llvm::StringRef Text) { return {Text.data(), Text.size()}; }
 inline void write(WhittleSink Sink, llvm::StringRef Text) { Sink.Write(Sink.Target, text(Text)); }
+
+void observe(llvm::PassInstrumentationCallbacks &Instrumentation, WhittleObserver Observer);
 
 } // namespace whittle

@@ -1,5 +1,6 @@
-// Constant data, switch cases and debug records, which the C API does not reach.
+// Printing, names, constant data, switch cases and debug records, where the C API does not reach.
 #include "support.h"
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DebugProgramInstruction.h>
@@ -8,6 +9,35 @@
 
 using namespace llvm;
 using namespace whittle;
+
+void WhittlePrintModule(LLVMModuleRef M, WhittleSink Text) {
+  // Buffered, unlike a stream into a string, which makes printing a good deal faster.
+  struct Stream : raw_ostream {
+    WhittleSink Sink;
+    uint64_t Written = 0;
+    void write_impl(const char *Data, size_t Size) override {
+      Written += Size;
+      whittle::write(Sink, {Data, Size});
+    }
+    uint64_t current_pos() const override { return Written; }
+  } Out;
+  Out.Sink = Text;
+  unwrap(M)->print(Out, nullptr);
+  Out.flush();
+}
+
+void WhittleListImplicitSections(LLVMValueRef Ref, WhittleSink Names) {
+  if (auto *Variable = dyn_cast<GlobalVariable>(unwrap(Ref)))
+    for (Attribute Each : Variable->getAttributes())
+      if (Each.isStringAttribute() && Each.getKindAsString().ends_with("-section"))
+        write(Names, Each.getValueAsString().str() + '\0');
+}
+
+bool WhittleIsLibraryName(LLVMValueRef Ref) {
+  const GlobalValue *Global = unwrap<GlobalValue>(Ref);
+  LibFunc Known;
+  return TargetLibraryInfoImpl(Triple(Global->getParent()->getTargetTriple())).getLibFunc(Global->getName(), Known);
+}
 
 uint32_t WhittleGetCallTraits(LLVMValueRef Ref) {
   const CallBase *Call = unwrap<CallBase>(Ref);
@@ -44,13 +74,6 @@ void WhittlePermuteCases(LLVMValueRef Ref, const uint32_t *Order) {
       Fields[First + At] = Weights->getOperand(First + Order[At]);
     Switch->setMetadata(LLVMContext::MD_prof, MDNode::get(Switch->getContext(), Fields));
   }
-}
-
-void WhittleClearAttributes(LLVMValueRef Ref) {
-  if (auto *F = dyn_cast<Function>(unwrap(Ref)))
-    F->setAttributes({});
-  else
-    unwrap<CallBase>(Ref)->setAttributes({});
 }
 
 LLVMDbgRecordRef WhittleTakeRecord(LLVMValueRef Ref) {

@@ -1,5 +1,16 @@
 /* Part of shim.h: what decides the text of a function without being part of its data flow. */
 
+/* Zero if the bitcode is damaged. */
+size_t WhittleCountModules(WhittleText Bitcode);
+/* Parses and verifies text, or module Index of bitcode. The C API aborts on an invalid module that has debug info. */
+bool WhittleParseModule(LLVMContextRef Context, WhittleText Input, size_t Index, WhittleText Name,
+                        LLVMModuleRef *Result, WhittleSink Error);
+void WhittlePrintModule(LLVMModuleRef M, WhittleSink Text);
+/* The sections that the attributes of a variable name. A null ends each. */
+void WhittleListImplicitSections(LLVMValueRef Global, WhittleSink Names);
+/* Whether LLVM knows a function of this name from the C and C++ libraries. */
+bool WhittleIsLibraryName(LLVMValueRef Global);
+
 typedef enum {
   WhittleCallReturnsTwice = 1 << 0,
   WhittleCallConvergent = 1 << 1,
@@ -11,7 +22,6 @@ uint32_t WhittleGetCallTraits(LLVMValueRef Call);
 void WhittleGetConstantData(LLVMValueRef Constant, size_t Limit, WhittleSink Data);
 /* Case I becomes what case Order[I] was, with its weight. */
 void WhittlePermuteCases(LLVMValueRef Switch, const uint32_t *Order);
-void WhittleClearAttributes(LLVMValueRef FunctionOrCall);
 
 typedef enum { WhittleRecordValue, WhittleRecordAssign, WhittleRecordOther } WhittleRecordKind;
 

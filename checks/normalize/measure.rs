@@ -9,8 +9,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::collections::BTreeMap;
-use whittle::diff::tokens::{Token, tokens};
 use whittle::diff::{self, Change, Kind};
+use whittle::llvm::text::tokens::{Token, tokens};
 use whittle::llvm::{Module, OwnedModule};
 use whittle::plugin::run_pipeline;
 
@@ -96,13 +96,13 @@ pub fn pass(module: &OwnedModule, pass: &str, rng: &mut Rng) -> Result<PassFigur
     Ok(PassFigures { functions: normal.len(), changed_by_second_run, changed_by_scramble, insertion_lines })
 }
 
-fn compare(old: &OwnedModule, new: OwnedModule) -> Result<Vec<Change>> {
+fn compare(old: &OwnedModule, new: OwnedModule) -> Vec<Change> {
     diff::compare(*old.clone(), *new, &diff::Settings::default())
 }
 
 pub fn diff(module: &OwnedModule, rng: &mut Rng) -> Result<DiffFigures> {
-    let reported_after_scramble = compare(module, scrambled(module, rng)?)?.into_iter().map(|it| it.name).collect();
-    let insertions = compare(module, with_insertions(module, rng)?.0)?;
+    let reported_after_scramble = compare(module, scrambled(module, rng)?).into_iter().map(|it| it.name).collect();
+    let insertions = compare(module, with_insertions(module, rng)?.0);
     let insertion_lines = insertions.iter().map(|change| change.added + change.removed).collect();
 
     let copy = module.clone();
@@ -111,7 +111,7 @@ pub fn diff(module: &OwnedModule, rng: &mut Rng) -> Result<DiffFigures> {
         let (kind, edit) = CHANGES[rng.usize(..CHANGES.len())];
         made.extend(edits::somewhere(function, rng, edit).then(|| (kind, function.name())));
     }
-    let reported = compare(module, scrambled(&copy, rng)?)?.into_iter().filter(|change| change.kind == Kind::Function);
+    let reported = compare(module, scrambled(&copy, rng)?).into_iter().filter(|change| change.kind == Kind::Function);
     let reported = reported.map(|change| change.name).counts();
     let missed = made.iter().filter(|(_, name)| !reported.contains_key(name));
     let missed_changes = missed.map(|(kind, name)| format!("{kind} in @{name}")).collect();

@@ -1,192 +1,183 @@
 //! A printed module as a list of entities, whose lines hold no number that depends on the rest of the module.
 
-use super::metadata::{self, Correspondence, Nodes};
-use super::tokens::{Token, name_of, tokens};
+use super::metadata::{self, Correspondence, Nodes, Role};
+use super::printed::Printed;
+use super::report::{Change, Kind};
+use super::settings::Settings;
+use super::strip;
 use super::types::Types;
-use super::{Kind, Settings};
-use indexmap::IndexSet;
-use petgraph::graph::{DiGraph, NodeIndex};
+use crate::llvm::text::tokens::{Token, name_of, tokens};
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
-
-/// The module flags that come with `-g`.
-const DEBUG_FLAGS: [&str; 6] =
-    ["Debug Info Version", "Dwarf Version", "DWARF64", "CodeView", "CodeViewGHash", "debug-info-assignment-tracking"];
+use std::borrow::Cow;
 
 /// The flags that a constant expression can carry. No edit of the IR removes those.
 const CONSTANT_FLAGS: [&str; 4] = ["inbounds ", "nusw ", "nuw ", "nsw "];
 
-pub struct Entity<'a> {
-    pub kind: Kind,
-    pub name: Vec<u8>,
-    printed: Vec<&'a str>,
-    pub lines: Vec<String>,
+pub type Line<'a> = Cow<'a, str>;
+
+struct Entity<'a> {
+    kind: Kind,
+    name: Vec<u8>,
+    lines: Vec<Line<'a>>,
+    references: Vec<Reference>,
 }
 
-impl<'a> Entity<'a> {
-    fn new(kind: Kind, name: impl Into<Vec<u8>>, printed: Vec<&'a str>) -> Self {
-        Self { kind, name: name.into(), printed, lines: Vec::new() }
-    }
+/// A metadata node that a line refers to.
+#[derive(Clone, Copy)]
+struct Reference {
+    line: usize,
+    node: usize,
+    role: Role,
 }
 
 pub struct Listing<'a> {
+    /// The last holds the definitions of metadata.
     entities: Vec<Entity<'a>>,
-    attribute_groups: FxHashMap<&'a str, &'a str>,
     nodes: Nodes<'a>,
-    /// Each list of named metadata, with the nodes in it that count.
-    named_nodes: Vec<(&'a str, Vec<usize>)>,
-    pub types: Types<'a>,
-    ignores_flags: bool,
 }
 
-/// The strongly connected components of the items `0..count`, each after those that it refers to.
-pub fn in_dependency_order<I: Iterator<Item = usize>>(
-    count: usize,
-    references: impl Fn(usize) -> I,
-) -> Vec<Vec<usize>> {
-    let mut graph = DiGraph::<(), ()>::new();
-    (0..count).for_each(|_| _ = graph.add_node(()));
-    graph.extend_with_edges((0..count).flat_map(|from| references(from).map(move |to| (from as u32, to as u32))));
-    let components = petgraph::algo::kosaraju_scc(&graph);
-    components.into_iter().map(|component| component.into_iter().map(NodeIndex::index).collect()).collect()
+impl<'a> Entity<'a> {
+    fn new(kind: Kind, name: Vec<u8>) -> Self {
+        Self { kind, name, lines: Vec::new(), references: Vec::new() }
+    }
 }
 
 impl<'a> Listing<'a> {
-    pub fn new(text: &'a str, settings: &Settings) -> Self {
-        let (mut entities, mut header, mut types, mut nodes, mut lists) = (vec![], vec![], vec![], vec![], vec![]);
-        let mut attribute_groups = FxHashMap::default();
-        let mut lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with(';'));
-        while let Some(line) = lines.next() {
-            let symbol =
-                || tokens(line).find(|(token, _)| *token == Token::Global).map_or(vec![], |(_, it)| name_of(it));
-            let (first, name) = tokens(line).next().unwrap_or((Token::Other, line));
-            let value = line[name.len()..].strip_prefix(" = ").unwrap_or_default();
-            match (first, line.split(' ').next().unwrap_or_default()) {
-                (Token::Global, _) => entities.push(Entity::new(Kind::Global, symbol(), vec![line])),
-                (Token::Local, _) => types.push((name, value)),
-                (Token::Metadata(number), _) => {
-                    nodes.resize(nodes.len().max(number + 1), "");
-                    nodes[number] = value;
-                }
-                (_, "declare") => entities.push(Entity::new(Kind::Function, symbol(), vec![line])),
-                (_, "define") => {
-                    let body = lines.by_ref().take_while(|&line| line != "}");
-                    let printed = [line].into_iter().chain(body).chain(["}"]).collect();
-                    entities.push(Entity::new(Kind::Function, symbol(), printed));
-                }
-                (_, "attributes") => attribute_groups.extend(
-                    line["attributes ".len()..].split_once(" = { ").map(|(id, set)| (id, set.trim_end_matches(" }"))),
-                ),
-                (_, "source_filename") => {}
-                (_, word) if word.starts_with('!') => lists.push((word, line)),
-                // The members of a comdat name it, so only an unusual kind is news.
-                _ if line.ends_with(" = comdat any") => {}
-                _ => header.push(line),
-            }
+    /// Lists the module's header, the selected symbols, and the types and metadata that those refer to.
+    pub fn new(printed: Printed<'a>, settings: &Settings, is_selected: impl Fn(&[u8]) -> bool) -> Self {
+        let Printed { mut header, types, symbols, attribute_groups, mut lists, nodes } = printed;
+        if !settings.functions.is_empty() {
+            header.retain(|line| line.starts_with("target "));
+            lists.clear();
         }
-        header.sort_by_key(|line| line.starts_with('$').then_some(*line));
-        entities.push(Entity::new(Kind::Module, "", header));
+        let nodes = Nodes::new(nodes, &types);
+        let mut speller = Speller { attribute_groups, nodes: &nodes, types: &types, settings, used_types: [].into() };
+        let mut entities = vec![speller.entity(Kind::Module, Vec::new(), &header)];
+        speller.add_lists(&mut entities[0], &lists);
+        let selected = symbols.into_iter().filter(|symbol| is_selected(&symbol.name));
+        entities.extend(selected.map(|symbol| speller.entity(symbol.kind, symbol.name, &symbol.lines)));
 
-        let nodes = Nodes::new(nodes);
-        let is_debug_flag =
-            |number| DEBUG_FLAGS.iter().any(|flag| nodes.text(number).contains(&format!("!\"{flag}\"")));
-        let counts =
-            |name, number| match name == "!llvm.dbg.cu" || name == "!llvm.module.flags" && is_debug_flag(number) {
-                true => settings.debug_info,
-                false => !settings.ignore_metadata,
-            };
-        let members =
-            |(name, line)| (name, metadata::references(line).filter(|&number| counts(name, number)).collect());
-        let named_nodes = lists.into_iter().map(members).collect();
-        Self {
-            entities,
-            attribute_groups,
-            nodes,
-            named_nodes,
-            types: Types::new(types),
-            ignores_flags: settings.ignore_flags,
-        }
-    }
-
-    /// Takes out the selected entities, with their lines, and adds the types and metadata that those refer to.
-    pub fn spell(&mut self, is_selected: impl Fn(&Entity) -> bool) -> Vec<Entity<'a>> {
-        let mut entities = std::mem::take(&mut self.entities);
-        entities.retain(is_selected);
-        let mut used = Used::default();
-        for entity in &mut entities {
-            entity.lines = entity.printed.iter().map(|line| self.spell_line(line, &mut used)).collect();
-            if entity.kind == Kind::Module {
-                entity.lines.extend(self.spell_named_nodes(&mut used));
-            }
-        }
+        let roots = entities.iter().flat_map(|entity| &entity.references).map(|reference| reference.node);
+        let definitions = nodes.definitions(roots, |text| speller.used_types.extend(types.used_in(text)));
         let mut done = 0;
-        while let Some(&number) = used.types.get_index(done) {
-            let name = self.types.spelling(number);
-            let line = format!("{name} = {}", self.spell_line(self.types.definitions[number].1, &mut used));
-            entities.push(Entity { lines: vec![line], ..Entity::new(Kind::Type, name_of(name), Vec::new()) });
+        while let Some(&number) = speller.used_types.get_index(done) {
+            let name = types.spelling(number);
+            let mut entity = speller.entity(Kind::Type, name_of(name), &[types.body(number)]);
+            entity.lines[0] = format!("{name} = {}", entity.lines[0]).into();
+            entities.push(entity);
             done += 1;
         }
-        let lines = self.nodes.definitions(used.nodes.into_iter());
-        entities.push(Entity { lines, ..Entity::new(Kind::Metadata, "", Vec::new()) });
-        entities
+        let lines = definitions.into_iter().map_into().collect();
+        entities.push(Entity { lines, ..Entity::new(Kind::Metadata, Vec::new()) });
+        Self { entities, nodes }
     }
 
-    fn spell_named_nodes(&self, used: &mut Used) -> Vec<String> {
-        let mut lines = Vec::new();
-        for (name, members) in &self.named_nodes {
-            let first = lines.len();
-            lines.extend(members.iter().map(|&number| (name, format!("{name} += {}", self.nodes.in_code(number)))));
-            if *name == "!llvm.module.flags" {
-                lines[first..].sort();
-            }
-            used.nodes.extend(members);
-        }
-        lines.sort_by_key(|(name, _)| *name);
-        lines.into_iter().map(|(_, line)| line).collect()
-    }
-
-    fn spell_line(&self, printed: &str, used: &mut Used) -> String {
-        let mut line = String::with_capacity(printed.len());
-        for (token, text) in tokens(printed) {
-            line += match token {
-                Token::Comment => "",
-                Token::Other if self.ignores_flags => {
-                    line.extend(text.split_inclusive(' ').filter(|word| !CONSTANT_FLAGS.contains(word)));
-                    continue;
-                }
-                Token::Attributes(_) => self.attribute_groups.get(text).unwrap_or(&text),
-                Token::Metadata(number) => {
-                    used.nodes.push(number);
-                    self.nodes.in_code(number)
-                }
-                Token::Local => self.types.number(text).map_or(text, |number| {
-                    used.types.insert(number);
-                    self.types.spelling(number)
-                }),
-                _ => text,
-            };
-        }
-        line.truncate(line.trim_end().len());
-        line
-    }
-
-    /// For an entity that reads as it did: its lines, with a note on each that shares distinct metadata in another way.
-    pub fn mark_other_sharing(&self, entity: &Entity, old: &Listing, before: &Entity) -> Option<Vec<String>> {
-        if entity.lines != before.lines {
-            return None;
-        }
-        let (mut correspondence, mut marked) = (Correspondence::default(), None);
-        for (at, (was, is)) in before.printed.iter().zip(&entity.printed).enumerate() {
-            let mut pairs = metadata::references(was).zip(metadata::references(is));
-            if !pairs.all(|pair| correspondence.admits([&old.nodes, &self.nodes], pair.into())) {
-                marked.get_or_insert_with(|| entity.lines.clone())[at] += " ; another distinct node of this content";
-            }
-        }
-        marked
+    pub fn definitions(&self) -> &[Line<'a>] {
+        self.entities.last().map_or(&[], |entity| &entity.lines)
     }
 }
 
-#[derive(Default)]
-struct Used {
-    types: IndexSet<usize>,
-    nodes: Vec<usize>,
+/// Hands `change` the lines that the two sides have for each entity.
+pub fn compare(
+    sides: &[Listing; 2],
+    mut change: impl FnMut(Kind, &[u8], [Option<&[Line]>; 2]) -> Option<Change>,
+) -> Vec<Change> {
+    let mut entities: IndexMap<_, [Option<&Entity>; 2]> = IndexMap::new();
+    for (which, side) in sides.iter().enumerate() {
+        side.entities.iter().for_each(|it| entities.entry((it.kind, &it.name)).or_default()[which] = Some(it));
+    }
+    let has_same_definitions = sides[0].definitions() == sides[1].definitions();
+    let mut correspondence = Correspondence::new(sides.each_ref().map(|side| &side.nodes), has_same_definitions);
+    let changes = entities.into_iter().filter_map(|((kind, name), [before, after])| {
+        let marked = before.zip(after).and_then(|(before, after)| mark_other_nodes(before, after, &mut correspondence));
+        let [before, after] = [before, after].map(|entity| entity.map(|entity| &entity.lines[..]));
+        change(kind, name, [before, marked.as_deref().or(after)])
+    });
+    changes.collect()
+}
+
+/// For an entity that reads as it did: its lines, with a note on each whose metadata only reads the same.
+fn mark_other_nodes<'a>(old: &Entity, new: &Entity<'a>, correspondence: &mut Correspondence) -> Option<Vec<Line<'a>>> {
+    if old.references.is_empty() || old.lines != new.lines {
+        return None;
+    }
+    correspondence.enter_function();
+    let pairs = old.references.iter().zip(&new.references);
+    let misfits = pairs.filter(|(was, is)| !correspondence.admits([was.node, is.node], is.role));
+    let mut marked = None;
+    for line in misfits.map(|(_, is)| is.line).dedup() {
+        marked.get_or_insert_with(|| new.lines.clone())[line] += " ; another distinct node of this content";
+    }
+    marked
+}
+
+struct Speller<'s, 'a> {
+    attribute_groups: FxHashMap<&'a str, &'a str>,
+    nodes: &'s Nodes<'a>,
+    types: &'s Types<'a>,
+    settings: &'s Settings,
+    used_types: IndexSet<usize>,
+}
+
+impl<'a> Speller<'_, 'a> {
+    fn entity(&mut self, kind: Kind, name: Vec<u8>, printed: &[&'a str]) -> Entity<'a> {
+        let mut entity = Entity::new(kind, name);
+        let mut spelled = String::new();
+        for (at, &line) in printed.iter().enumerate() {
+            spelled.clear();
+            self.spell(line, &mut spelled, &mut |node, role| {
+                entity.references.push(Reference { line: at, node, role })
+            });
+            let spelled = spelled.trim_end();
+            entity.lines.push(
+                line.get(..spelled.len())
+                    .filter(|&it| it == spelled)
+                    .map_or_else(|| Cow::Owned(spelled.to_owned()), Cow::Borrowed),
+            );
+        }
+        entity
+    }
+
+    fn spell(&mut self, printed: &str, line: &mut String, refer: &mut dyn FnMut(usize, Role)) {
+        for (token, text) in tokens(printed) {
+            match token {
+                Token::Comment => {}
+                Token::Other if self.settings.ignore_flags => {
+                    line.extend(text.split_inclusive(' ').filter(|word| !CONSTANT_FLAGS.contains(word)));
+                }
+                Token::Attributes(_) => {
+                    let group = self.attribute_groups.get(text).copied().unwrap_or(text);
+                    // A group holds no other group, but it may hold a type.
+                    if group.contains('%') { self.spell(group, line, refer) } else { *line += group }
+                }
+                Token::Metadata(number) => {
+                    refer(number, if line.ends_with("!llvm.loop ") { Role::Loop } else { Role::Other });
+                    *line += self.nodes.in_code(number);
+                }
+                Token::Local => {
+                    let number = self.types.number(text);
+                    self.used_types.extend(number);
+                    *line += number.map_or(text, |number| self.types.spelling(number));
+                }
+                _ => *line += text,
+            }
+        }
+    }
+
+    /// One line for each member. The order of the lists means nothing, and nor does that of the module flags.
+    fn add_lists(&self, module: &mut Entity, lists: &[(&str, &str)]) {
+        for &(list, line) in lists.iter().sorted() {
+            let counts = |&node: &usize| strip::keeps_listed_node(list, self.nodes.text(node), self.settings);
+            let mut members = metadata::references(line).filter(counts).collect_vec();
+            if list == "!llvm.module.flags" {
+                members.sort_by_key(|&node| self.nodes.in_code(node));
+            }
+            for node in members {
+                module.references.push(Reference { line: module.lines.len(), node, role: Role::Other });
+                module.lines.push(format!("{list} += {}", self.nodes.in_code(node)).into());
+            }
+        }
+    }
 }

@@ -4,9 +4,10 @@
 //! of two partners. The pairs with the most votes win, since each vote is a line that need not change.
 
 use super::report::differences;
-use crate::normalize::NormalForm;
+use crate::llvm::Global;
 use crate::normalize::digest::{mix, of_bytes, of_type, unordered};
 use crate::normalize::graph::{Graph, Id, Kind, Operand, Symmetry, Table};
+use crate::normalize::{self, NormalForm};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
@@ -33,17 +34,46 @@ type Votes = FxHashMap<(Id, Id), u32>;
 
 /// Only nodes of one sort can be partners.
 fn sort_of(graph: &Graph, id: Id) -> u64 {
-    of_type(graph[id].value.ty()) ^ u64::from(graph[id].kind == Kind::Argument)
+    of_type(graph[id].ty) ^ u64::from(graph[id].kind == Kind::Argument)
 }
 
-pub fn name_after(new: &mut NormalForm, old: &NormalForm) {
-    let names = |form: &NormalForm| form.schedule.order.iter().map(|&id| of_bytes(&form.names[id])).collect_vec();
-    if names(old) == names(new) {
-        return;
+/// How a function was named and ordered. It can serve as a model after the function is gone.
+pub struct Naming {
+    form: NormalForm,
+    /// Each node in the order that it had without a model, with a hash of the name that it had then.
+    own: Vec<(Id, u64)>,
+    has_own_names: bool,
+}
+
+impl Naming {
+    /// Normalizes a global, if it is a function with a body, and makes it read like `model` where it can.
+    pub fn normalize(global: Global, model: Option<&Naming>) -> Option<Self> {
+        let function = global.as_function().filter(|function| !function.is_declaration())?;
+        let form = NormalForm::of(function, normalize::Settings::default());
+        let own = form.schedule.order.iter().map(|&id| (id, of_bytes(&form.names[id]))).collect();
+        let mut naming = Self { form, own, has_own_names: true };
+        if let Some((model, partners)) = model.and_then(|model| Some((model, naming.partners_in(model)?))) {
+            name_after(&mut naming.form, &model.form, &partners);
+            naming.has_own_names = false;
+        }
+        naming.form.apply();
+        Some(naming)
     }
-    let partners = find_partners(old, new);
-    new.reorder_like(old, &partners);
-    face_operands_alike(new, old, &partners);
+
+    /// For each node, the one of `model` that it stands for. `None` if they have the same names already.
+    fn partners_in(&self, model: &Naming) -> Option<Table<Option<Id>>> {
+        if !self.own.iter().map(|(_, name)| name).eq(model.own.iter().map(|(_, name)| name)) {
+            return Some(find_partners(model, self));
+        }
+        let mut partners = self.form.graph.table(|_| None);
+        self.own.iter().zip(&model.own).for_each(|(&(is, _), &(was, _))| partners[is] = Some(was));
+        (!model.has_own_names).then_some(partners)
+    }
+}
+
+fn name_after(new: &mut NormalForm, old: &NormalForm, partners: &Table<Option<Id>>) {
+    new.reorder_like(old, partners);
+    face_operands_alike(new, old, partners);
 
     let mut taken: FxHashSet<Vec<u8>> = old.names.0.iter().cloned().collect();
     for id in new.schedule.order.iter().copied().filter(|&id| new.graph[id].has_result) {
@@ -58,22 +88,22 @@ pub fn name_after(new: &mut NormalForm, old: &NormalForm) {
     }
 }
 
-/// For each new node, the old one that it stands for.
-fn find_partners(old: &NormalForm, new: &NormalForm) -> Table<Option<Id>> {
+fn find_partners(model: &Naming, naming: &Naming) -> Table<Option<Id>> {
+    let (old, new) = (&model.form, &naming.form);
     let mut first_votes = Votes::default();
     let [was, is] = [old, new].map(|form| form.schedule.order.split_at(form.graph.blocks[0].index()));
     line_up([old, new], [was.0, is.0], LIKENESSES.len() - 1, &mut first_votes);
     line_up([old, new], [was.1, is.1], 0, &mut first_votes);
-    let by_name: FxHashMap<&[u8], Id> = old.graph.ids().map(|id| (&old.names[id][..], id)).collect();
+    let by_name: FxHashMap<u64, Id> = model.own.iter().map(|&(id, name)| (name, id)).collect();
     // Arguments go by position, unless one was added or removed.
     let keeps_arguments = old.graph.blocks[0] == new.graph.blocks[0];
-    for id in new.graph.ids().filter(|&id| new.graph[id].has_result) {
+    for &(id, name) in naming.own.iter().filter(|(id, _)| new.graph[*id].has_result) {
         let votes = match new.graph[id].kind {
             Kind::Argument if keeps_arguments => u32::MAX / 2,
             Kind::Argument => continue,
             _ => VOTES_FOR_A_NAME,
         };
-        if let Some(&namesake) = by_name.get(&new.names[id][..]) {
+        if let Some(&namesake) = by_name.get(&name) {
             *first_votes.entry((namesake, id)).or_default() += votes;
         }
     }

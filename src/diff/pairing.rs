@@ -2,9 +2,10 @@
 //!
 //! A name that a person or a mangler chose is trusted. Names with counters, Rust symbols whose hash changed, and
 //! renamed definitions go by a list of criteria, from the surest to the boldest. Each new pair can tell its neighbours
-//! apart, so the list starts over after every success.
+//! apart, so the list starts over after every success. A declaration is nothing but its name, so it goes by that alone.
 
 use super::symbol;
+use super::symbol_use::SymbolUse;
 use crate::llvm::{Global, Module, Value};
 use crate::normalize::digest::{self, mix, of_bytes, unordered};
 use itertools::{EitherOrBoth, Itertools};
@@ -14,7 +15,7 @@ use std::cmp::Reverse;
 const MOST_RESTARTS: usize = 32;
 /// The share of their instructions that two functions of different names must have in common.
 const RENAME_PERCENT: usize = 60;
-/// Candidates for a rename share one of this many min-hashes.
+/// Candidates for a rename share one of this many min-hashes (MinHash).
 const SKETCHES: u64 = 16;
 const CANDIDATES_PER_SKETCH: usize = 8;
 const CONSTANT_PARTS: usize = 1 << 16;
@@ -25,8 +26,14 @@ pub struct Pair {
     /// What both are called from now on.
     pub name: Vec<u8>,
     pub new_name: Vec<u8>,
-    /// The names differ in more than counters and hashes.
+    /// The names differ in more than counters and hashes, or the program can tell them apart.
     pub is_renamed: bool,
+}
+
+impl Pair {
+    pub fn sides(&self) -> impl Iterator<Item = Global> + use<> {
+        self.old.into_iter().chain(self.new)
+    }
 }
 
 struct Summary {
@@ -52,7 +59,6 @@ struct Key {
     details: u64,
     references: u64,
     referrers: u64,
-    is_definition: bool,
 }
 
 type Criterion = fn(Key) -> Option<[u64; 4]>;
@@ -70,7 +76,7 @@ const CRITERIA: [(Criterion, bool); 12] = [
     (|key| Some([key.stem, 0, 0, key.referrers]), false),
     (|key| Some([key.stem, key.content, 0, 0]), true),
     (|key| Some([key.name, 0, 0, 0]), false),
-    (|key| key.is_definition.then_some([0, key.content, key.references, key.referrers]), true),
+    (|key| Some([0, key.content, key.references, key.referrers]), true),
 ];
 
 /// Pairs the globals, and gives each pair one name that no other pair has.
@@ -80,7 +86,9 @@ pub fn pair_and_rename(old: Module, new: Module) -> Vec<Pair> {
     let (mut next, mut restarts) = (0, 0);
     while let Some(&(criterion, takes_ties)) = CRITERIA.get(next) {
         next += 1;
-        if pair_by(&mut sides, takes_ties, |side, own| criterion(key(side, own))) && restarts < MOST_RESTARTS {
+        let candidate =
+            |tags: &[u64], own: &Summary| criterion(key(tags, own)).filter(|_| !own.global.is_declaration());
+        if pair_by(&mut sides, takes_ties, candidate) && restarts < MOST_RESTARTS {
             (next, restarts) = (0, restarts + 1);
         }
     }
@@ -88,6 +96,11 @@ pub fn pair_and_rename(old: Module, new: Module) -> Vec<Pair> {
 
     let [old_side, new_side] = &sides;
     let mut taken: FxHashSet<Vec<u8>> = old_side.iter().map(|own| own.name.clone()).collect();
+    let [old_use, new_use] = [old, new].map(SymbolUse::of);
+    let is_renamed = |was: &Summary, is: &Summary| {
+        was.name != is.name
+            && (was.stem != is.stem || old_use.name_matters(was.global) || new_use.name_matters(is.global))
+    };
     let kept = old_side.iter().map(|own| {
         let partner = own.partner.map(|at| &new_side[at]);
         Pair {
@@ -95,7 +108,7 @@ pub fn pair_and_rename(old: Module, new: Module) -> Vec<Pair> {
             new: partner.map(|partner| partner.global),
             name: own.name.clone(),
             new_name: partner.unwrap_or(own).name.clone(),
-            is_renamed: partner.is_some_and(|partner| partner.stem != own.stem && partner.name != own.name),
+            is_renamed: partner.is_some_and(|partner| is_renamed(own, partner)),
         }
     });
     let added = new_side.iter().filter(|own| own.partner.is_none()).map(|own| {
@@ -188,7 +201,6 @@ fn key(tags: &[u64], own: &Summary) -> Key {
         details: own.details,
         references: neighbours(&own.references),
         referrers: neighbours(&own.referrers),
-        is_definition: !own.global.is_declaration(),
     }
 }
 

@@ -1,17 +1,25 @@
 //! The result of a comparison, as plain data.
 
-use super::pairing::Pair;
 use super::symbol;
 use imara_diff::{Algorithm, Diff, InternedInput};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 /// In the order of a report.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
+    /// The lines of a file that could not be read as IR.
+    Text,
+    Comments,
+    /// The order of the members of an archive.
+    Archive,
+    /// A member of an archive that is not IR.
+    Member,
     /// The target, module-level asm and named metadata.
     Module,
+    /// The order of the globals in a named section.
+    Section,
     Type,
     /// A variable, alias or ifunc.
     Global,
@@ -20,7 +28,7 @@ pub enum Kind {
     Metadata,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Added,
@@ -30,7 +38,7 @@ pub enum Status {
     Renamed,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Change {
     pub kind: Kind,
     pub status: Status,
@@ -38,13 +46,16 @@ pub struct Change {
     pub demangled: Option<String>,
     /// What the new module calls it, if that is something else.
     pub new_name: Option<String>,
+    /// For each side, what tells its module from the others in its file.
+    #[serde(default, skip_serializing_if = "is_whole_file")]
+    pub parts: [String; 2],
     pub added: usize,
     pub removed: usize,
     pub hunks: Vec<Hunk>,
 }
 
 /// As in a unified diff. Line numbers count within the entity.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Hunk {
     pub old_start: usize,
     pub old_lines: usize,
@@ -56,31 +67,39 @@ pub struct Hunk {
     pub lines: Vec<String>,
 }
 
+fn is_whole_file(parts: &[String; 2]) -> bool {
+    parts.iter().all(String::is_empty)
+}
+
+impl Change {
+    /// With no lines.
+    pub(super) fn new(kind: Kind, name: &[u8]) -> Self {
+        let name = String::from_utf8_lossy(name).into_owned();
+        let (status, demangled, parts) = (Status::Changed, symbol::demangle(&name), Default::default());
+        Self { kind, status, name, demangled, new_name: None, parts, added: 0, removed: 0, hunks: Vec::new() }
+    }
+}
+
 /// Compares the lines that the two sides have for one entity.
-pub(super) fn change(
+pub(super) fn change<Line: AsRef<str> + PartialEq>(
     kind: Kind,
     name: &[u8],
-    pair: Option<&Pair>,
-    sides: [Option<&[String]>; 2],
+    sides: [Option<&[Line]>; 2],
     context: usize,
 ) -> Option<Change> {
     let status = match sides {
+        [old, new] if old == new => return None,
         [None, _] => Status::Added,
         [_, None] => Status::Removed,
-        _ if pair.is_some_and(|pair| pair.is_renamed) => Status::Renamed,
-        [old, new] if old == new => return None,
         _ => Status::Changed,
     };
-    let [old, new] = sides.map(Option::unwrap_or_default);
-    let hunks = hunks(old, new, if kind == Kind::Metadata { 0 } else { context });
+    let [old, new] = sides.map(|side| side.unwrap_or_default().iter().map(Line::as_ref).collect::<Vec<_>>());
+    let hunks = hunks(&old, &new, if kind == Kind::Metadata { 0 } else { context }, kind == Kind::Function);
     let count = |sign| hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.starts_with(sign)).count();
-    let new_name = pair.filter(|pair| pair.new_name != name).map(|pair| String::from_utf8_lossy(&pair.new_name).into());
-    let name = String::from_utf8_lossy(name).into_owned();
-    let demangled = symbol::demangle(&name);
-    Some(Change { kind, status, name, demangled, new_name, added: count('+'), removed: count('-'), hunks })
+    Some(Change { status, added: count('+'), removed: count('-'), hunks, ..Change::new(kind, name) })
 }
 
-/// The stretches in which two sequences differ.
+/// The stretches in which two sequences differ, by Myers' algorithm.
 pub(super) fn differences<T: Eq + std::hash::Hash>(
     old: impl Iterator<Item = T>,
     new: impl Iterator<Item = T>,
@@ -93,23 +112,23 @@ pub(super) fn differences<T: Eq + std::hash::Hash>(
     diff.hunks().map(|hunk| [hunk.before, hunk.after].map(|range| range.start as usize..range.end as usize)).collect()
 }
 
-fn hunks(old: &[String], new: &[String], context: usize) -> Vec<Hunk> {
-    let labels: Vec<_> = old.iter().enumerate().filter(|(_, line)| line.ends_with(':')).collect();
+fn hunks(old: &[&str], new: &[&str], context: usize, has_blocks: bool) -> Vec<Hunk> {
+    let labels: Vec<_> = old.iter().enumerate().filter(|(_, line)| has_blocks && line.ends_with(':')).collect();
     let edits = differences(old.iter(), new.iter());
     let groups = edits.chunk_by(|[one, _], [next, _]| next.start - one.end <= context.saturating_mul(2));
     let hunk = |group: &[[Range<usize>; 2]]| {
         let [first_old, first_new] = &group[0];
         let lead = context.min(first_old.start);
         let mut lines = Vec::new();
-        let mut copy = |sign, part: &[String]| lines.extend(part.iter().map(|line| format!("{sign}{line}")));
+        let mut copy = |sign, part: &[&str]| lines.extend(part.iter().map(|&line| [sign, line].concat()));
         let mut at = first_old.start - lead;
         for [removed, added] in group {
-            copy(' ', &old[at..removed.start]);
-            copy('-', &old[removed.clone()]);
-            copy('+', &new[added.clone()]);
+            copy(" ", &old[at..removed.start]);
+            copy("-", &old[removed.clone()]);
+            copy("+", &new[added.clone()]);
             at = removed.end;
         }
-        copy(' ', &old[at..at.saturating_add(context).min(old.len())]);
+        copy(" ", &old[at..at.saturating_add(context).min(old.len())]);
         let [old_lines, new_lines] = ['+', '-'].map(|sign| lines.iter().filter(|line| !line.starts_with(sign)).count());
         // An empty side is numbered by the line before it.
         let start = |first: usize, count: usize| first - lead + usize::from(count > 0);
@@ -131,8 +150,11 @@ mod tests {
     use super::*;
 
     fn ranges(old: &str, new: &str, context: usize) -> Vec<[usize; 4]> {
-        let [old, new] = [old, new].map(|text| text.chars().map(String::from).collect::<Vec<_>>());
-        hunks(&old, &new, context).iter().map(|it| [it.old_start, it.old_lines, it.new_start, it.new_lines]).collect()
+        let [old, new] = [old, new].map(|text| text.split_inclusive(|_| true).collect::<Vec<_>>());
+        hunks(&old, &new, context, false)
+            .iter()
+            .map(|it| [it.old_start, it.old_lines, it.new_start, it.new_lines])
+            .collect()
     }
 
     #[test]

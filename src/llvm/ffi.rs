@@ -87,9 +87,15 @@ impl WhittleText {
     }
 }
 
+impl From<&[u8]> for WhittleText {
+    fn from(bytes: &[u8]) -> Self {
+        Self { Data: bytes.as_ptr().cast(), Size: bytes.len() }
+    }
+}
+
 impl From<&str> for WhittleText {
     fn from(text: &str) -> Self {
-        Self { Data: text.as_ptr().cast(), Size: text.len() }
+        text.as_bytes().into()
     }
 }
 

@@ -116,15 +116,18 @@ impl Module {
 
     /// Runs a pipeline of LLVM's own passes, for the module's target if that is initialized.
     pub fn run_passes(self, pipeline: &str) -> Result<()> {
-        self.run_passes_with(pipeline, None)
+        self.run_passes_with(pipeline, None, None)
     }
 
     pub(crate) fn run_passes_with(
         self,
         pipeline: &str,
         register: Option<unsafe extern "C" fn(*mut WhittlePassBuilder)>,
+        observer: Option<observe::Observer>,
     ) -> Result<()> {
-        attempt(|error| unsafe { WhittleRunPipeline(self.0, pipeline.into(), register, error) })
+        observe::with_callbacks(observer, |callbacks| {
+            attempt(|error| unsafe { WhittleRunPipeline(self.0, pipeline.into(), register, callbacks, error) })
+        })
     }
 }
 

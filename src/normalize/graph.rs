@@ -2,7 +2,7 @@
 
 pub use super::motion::Motion;
 use crate::graph::Groups;
-use crate::llvm::{Inst, Opcode, Value};
+use crate::llvm::{Inst, Opcode, Type, Value};
 use std::ops::{Index, IndexMut, Range};
 
 /// Arguments come first. Then, in the normal layout, comes each block and its instructions in the input's order.
@@ -53,6 +53,7 @@ pub enum Symmetry {
 
 pub struct Node {
     pub value: Value,
+    pub ty: Type,
     pub kind: Kind,
     pub symmetry: Symmetry,
     pub has_result: bool,

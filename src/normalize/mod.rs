@@ -98,7 +98,7 @@ impl NormalForm {
         self.schedule = Schedule::new(&self.graph, &self.identities, &self.ranks);
     }
 
-    pub fn apply(self) -> Change {
+    pub fn apply(&self) -> Change {
         if !self.settings.preserve_order {
             rewrite::reorder(&self.graph, &self.schedule, self.settings.reorder_operands);
         }

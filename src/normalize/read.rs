@@ -13,6 +13,7 @@ pub fn graph(function: Function) -> Graph {
     let (mut nodes, mut blocks) = (Vec::new(), Vec::new());
     let node = |value: Value, kind, block: usize, label| Node {
         value,
+        ty: value.ty(),
         kind,
         symmetry: Symmetry::None,
         has_result: !value.ty().is_void(),

@@ -5,6 +5,7 @@ mod table;
 mod version;
 
 use crate::llvm::ffi::*;
+use crate::llvm::observe::Observer;
 use crate::llvm::{self, Function, Host, Module};
 use crate::pass::{Change, Pass, Phase, Point};
 use anyhow::Result;
@@ -37,7 +38,12 @@ pub extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
 
 /// Runs a pipeline as `opt` would with the plugin loaded.
 pub fn run_pipeline(module: Module, pipeline: &str) -> Result<()> {
-    barrier::reporting(|| module.run_passes_with(pipeline, Some(register)))
+    barrier::reporting(|| module.run_passes_with(pipeline, Some(register), None))
+}
+
+/// Runs only what a pipeline names. It may name Whittle's passes, but none of them joins `default<O2>` and the like.
+pub fn run_named_passes(module: Module, pipeline: &str, observer: Option<Observer>) -> Result<()> {
+    barrier::reporting(|| module.run_passes_with(pipeline, Some(register_names), observer))
 }
 
 /// Sends `log` output to standard error, as `WHITTLE_LOG` asks.
@@ -47,12 +53,21 @@ pub fn start_logging() {
 }
 
 unsafe extern "C" fn register(builder: *mut WhittlePassBuilder) {
+    unsafe { register_callbacks(builder, WhittleCallbacks { Parse: Some(parse), Extend: Some(extend) }) }
+}
+
+unsafe extern "C" fn register_names(builder: *mut WhittlePassBuilder) {
+    extern "C" fn add_nothing(_: WhittlePoint, _: WhittlePhase, _: bool, _: *mut WhittleSlot) {}
+    unsafe { register_callbacks(builder, WhittleCallbacks { Parse: Some(parse), Extend: Some(add_nothing) }) }
+}
+
+unsafe fn register_callbacks(builder: *mut WhittlePassBuilder, callbacks: WhittleCallbacks) {
     guard("whittle", || {
         start_logging();
         for info in table::PASSES {
             unsafe { WhittleRegisterPassName(builder, info.name.into()) };
         }
-        unsafe { WhittleRegisterCallbacks(builder, WhittleCallbacks { Parse: Some(parse), Extend: Some(extend) }) };
+        unsafe { WhittleRegisterCallbacks(builder, callbacks) };
         Ok(())
     });
 }

@@ -32,16 +32,16 @@ fn main() -> ExitCode {
         error.exit()
     });
     whittle::plugin::start_logging();
-    let (outcome, failure) = match command {
-        Command::Diff(arguments) => (diff::run(arguments), 2),
-        Command::Similar(arguments) => (similar::run(arguments), 1),
-        Command::Reduce(arguments) => (reduce::run(arguments), 1),
-        Command::Flags(arguments) => (flags::run(arguments), 1),
-        Command::Manual(arguments) => (manual::run(arguments, Command::command()), 1),
-    };
+    let failure = if matches!(command, Command::Diff(_)) { diff::TROUBLE } else { 1 };
+    let outcome = whittle::llvm::crash::exit_with(failure).map_err(Into::into).and_then(|()| match command {
+        Command::Diff(arguments) => diff::run(arguments),
+        Command::Similar(arguments) => similar::run(arguments),
+        Command::Reduce(arguments) => reduce::run(arguments),
+        Command::Flags(arguments) => flags::run(arguments),
+        Command::Manual(arguments) => manual::run(arguments, Command::command()),
+    });
     outcome.unwrap_or_else(|error| {
-        let reader_left = error.downcast_ref().map(std::io::Error::kind) == Some(std::io::ErrorKind::BrokenPipe);
-        if !reader_left {
+        if !diff::has_reader_left(&error) {
             eprintln!("whittle: {error:#}");
         }
         ExitCode::from(failure)

@@ -8,7 +8,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use whittle::llvm::surgery::Format;
-use whittle::llvm::{Context, read_input};
+use whittle::llvm::{Context, Module, input};
 use whittle::reduce::reductions::{REDUCTIONS, Reduction};
 use whittle::reduce::{Compile, Job, Outcome, Output, Plan, Script, Seconds, Test, reduce};
 
@@ -27,7 +27,7 @@ const ABSENT: &[&str] =
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("failure").required(true).multiple(true)))]
 pub struct Arguments {
-    /// Text or bitcode; - reads standard input
+    /// Text, bitcode, or an object or archive that holds bitcode; - reads standard input
     #[arg(required_unless_present = "print_delta_passes")]
     input: Option<PathBuf>,
 
@@ -111,7 +111,8 @@ impl Arguments {
             return Script::new(program, self.test_arg.clone(), self.preserve_debug_environment).map(Test::Script);
         }
         let pipeline = self.crash.clone().or(self.hang.clone());
-        let compile = Compile::new(pipeline, whittle::plugin::run_pipeline, self.crash_codegen.clone());
+        let run = |module: Module, pipeline: &str| whittle::plugin::run_named_passes(module, pipeline, None);
+        let compile = Compile::new(pipeline, run, self.crash_codegen.clone());
         Ok(if self.hang.is_some() { Test::Hang(compile) } else { Test::Crash(compile) })
     }
 
@@ -135,23 +136,25 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let Some(path) = arguments.input.as_deref().filter(|_| !arguments.print_delta_passes) else {
         return print_reductions();
     };
-    let (plan, test) = (arguments.plan()?, arguments.test()?);
-    let context = Context::new();
-    let name = path.display().to_string();
-    let bytes = read_input(path)?;
-    let (module, source) = (context.parse(&bytes, &name)?, Format::of(&bytes));
-    let output = Some(arguments.output(path, source.bitcode)?);
-    let format = if arguments.write_tmp_files_as_bitcode { Format::BITCODE } else { source };
-    let job = Job { test, timeout: arguments.timeout, format, plan, output, quiet: arguments.quiet };
-    Ok(match reduce(*module, job)? {
-        Outcome::Reduced(_) => ExitCode::SUCCESS,
-        Outcome::Interrupted(_) => {
-            eprintln!("whittle: interrupted");
-            ExitCode::from(INTERRUPTED)
+    let mut reasons = Vec::new();
+    for part in input::modules(path)? {
+        let is_safe = !arguments.in_place || !part.is_embedded;
+        ensure!(is_safe, "--in-place would lose the rest of {}; name another file with -o", path.display());
+        let (plan, test) = (arguments.plan()?, arguments.test()?);
+        let context = Context::new();
+        let (module, source) = (part.parse(&context)?, Format::of(part.bytes()));
+        let output = Some(arguments.output(path, source.bitcode)?);
+        let format = if arguments.write_tmp_files_as_bitcode { Format::BITCODE } else { source };
+        let job = Job { test, timeout: arguments.timeout, format, plan, output, quiet: arguments.quiet };
+        match reduce(*module, job)? {
+            Outcome::Reduced(_) => return Ok(ExitCode::SUCCESS),
+            Outcome::Interrupted(_) => {
+                eprintln!("whittle: interrupted");
+                return Ok(ExitCode::from(INTERRUPTED));
+            }
+            Outcome::Uninteresting(reason) => reasons.push(format!("{} is not interesting: {reason}", part.name())),
         }
-        Outcome::Uninteresting(reason) => {
-            eprintln!("whittle: {name} is not interesting: {reason}");
-            ExitCode::from(UNINTERESTING)
-        }
-    })
+    }
+    reasons.iter().for_each(|reason| eprintln!("whittle: {reason}"));
+    Ok(ExitCode::from(UNINTERESTING))
 }

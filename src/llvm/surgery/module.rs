@@ -51,7 +51,7 @@ impl Module {
 
     /// Replaces all that is in the module by what `text` defines. Every handle into it ends.
     pub fn replace_contents(self, text: &[u8]) -> Result<()> {
-        let text = WhittleText { Data: text.as_ptr().cast(), Size: text.len() };
+        let text = text.into();
         attempt(|error| unsafe { WhittleReplaceModule(self.0, text, error) })
     }
 }

@@ -1,14 +1,14 @@
 //! What shows in the text of IR beside its data flow: names, the order of cases, constant data and debug info.
 
-mod fatal;
 mod record;
+pub mod tokens;
 
-pub use fatal::exit_on_fatal_error;
 pub use record::{Record, RecordKind, RecordSubject};
 
 use super::prelude::*;
 use llvm_sys::comdat::{LLVMGetComdatSelectionKind, LLVMGetOrInsertComdat, LLVMSetComdatSelectionKind};
 use llvm_sys::debuginfo::LLVMStripModuleDebugInfo;
+use rustc_hash::FxHashMap;
 use std::ffi::{CStr, CString};
 
 bitflags::bitflags! {
@@ -25,17 +25,9 @@ impl Call {
     pub fn traits(self) -> CallTraits {
         CallTraits::from_bits_retain(unsafe { WhittleGetCallTraits(self.raw()) })
     }
-
-    pub fn clear_attributes(self) {
-        unsafe { WhittleClearAttributes(self.raw()) }
-    }
 }
 
 impl Function {
-    pub fn clear_attributes(self) {
-        unsafe { WhittleClearAttributes(self.raw()) }
-    }
-
     /// Runs `work` with local names enabled, even if the context discards them.
     pub fn with_names<T>(self, work: impl FnOnce() -> T) -> T {
         let context = self.ty().context();
@@ -92,9 +84,50 @@ impl Type {
         let name = non_null(is_named.then(|| unsafe { LLVMGetStructName(self.0) })?.cast_mut())?;
         Some(unsafe { CStr::from_ptr(name) }.to_bytes())
     }
+
+    /// A constant of this array type.
+    pub fn array_of(self, elements: &[Constant]) -> Constant {
+        let element = self.element().filter(|_| self.kind() == TypeKind::Array).expect("not an array");
+        let fits = self.array_length() == elements.len() as u64 && elements.iter().all(|it| it.ty() == element);
+        assert!(fits, "not the elements of this array");
+        let mut raw: Vec<_> = elements.iter().map(|element| element.raw()).collect();
+        unsafe { Constant::from_raw(LLVMConstArray2(element.0, raw.as_mut_ptr(), raw.len() as u64)) }
+    }
+}
+
+impl Global {
+    pub fn is_constant_variable(self) -> bool {
+        self.is_variable() && unsafe { LLVMIsGlobalConstant(self.raw()) } != 0
+    }
+
+    /// The sections that the attributes of a variable name, as `#pragma clang section` writes them.
+    pub fn implicit_sections(self) -> Vec<Vec<u8>> {
+        let names = collect_bytes(|sink| unsafe { WhittleListImplicitSections(self.raw(), sink) }).1;
+        names.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(Vec::from).collect()
+    }
+
+    /// Whether LLVM knows a function of this name from the C and C++ libraries.
+    pub fn has_library_name(self) -> bool {
+        unsafe { WhittleIsLibraryName(self.raw()) }
+    }
+
+    /// Whether it is in a comdat of its own name.
+    pub fn names_its_comdat(self) -> bool {
+        self.comdat().is_some_and(|comdat| Some(comdat) == self.module().comdat_named(&self.name_bytes()))
+    }
 }
 
 impl Module {
+    /// As `to_string`, but faster, and it loses no byte.
+    pub fn text(self) -> String {
+        let bytes = collect_bytes(|sink| unsafe { WhittlePrintModule(self.0, sink) }).1;
+        String::from_utf8(bytes).unwrap_or_else(|error| tokens::escape_invalid(error.as_bytes()))
+    }
+
+    pub fn assembly(self) -> Vec<u8> {
+        unsafe { sized_bytes(|size| LLVMGetModuleInlineAsm(self.0, size)) }.to_vec()
+    }
+
     /// The node as an operand would hold it.
     pub fn metadata_value(self, node: Metadata) -> Value {
         unsafe { Value::from_raw(LLVMMetadataAsValue(self.context(), node.0)) }
@@ -108,16 +141,23 @@ impl Module {
         CString::new(name).ok().map(|name| Comdat(unsafe { LLVMGetOrInsertComdat(self.0, name.as_ptr()) }))
     }
 
-    /// Renames globals all at once, so that they may trade names. A comdat follows the global that it is named after.
+    /// Renames globals all at once, so that they may trade names. A comdat follows the global that it is named after,
+    /// unless that would join it with another.
     pub fn rename_globals(self, renames: &[(Global, Vec<u8>)]) {
-        let mut moves = rustc_hash::FxHashMap::default();
-        for (global, name) in renames {
-            let own = global.comdat().filter(|&comdat| Some(comdat) == self.comdat_named(&global.name_bytes()));
-            if let Some((old, new)) = own.and_then(|old| Some((old, self.comdat_named(name)?))) {
-                moves.insert(old, (new, unsafe { LLVMGetComdatSelectionKind(old.0) }));
-            }
-            global.set_name("");
+        let leaders = renames.iter().filter(|(global, _)| global.names_its_comdat());
+        let mut moves: FxHashMap<_, _> = leaders
+            .filter_map(|(global, name)| {
+                let old = global.comdat()?;
+                Some((old, (self.comdat_named(name)?, unsafe { LLVMGetComdatSelectionKind(old.0) })))
+            })
+            .collect();
+        let mut staying: Vec<_> =
+            self.globals().filter_map(Global::comdat).filter(|it| !moves.contains_key(it)).collect();
+        let sources: FxHashMap<Comdat, Comdat> = moves.iter().map(|(&old, &(new, _))| (new, old)).collect();
+        while let Some(comdat) = staying.pop() {
+            staying.extend(sources.get(&comdat).filter(|blocked| moves.remove(blocked).is_some()));
         }
+        renames.iter().for_each(|(global, _)| global.set_name(""));
         for (global, name) in renames {
             global.set_name(name);
         }

@@ -5,10 +5,11 @@
 //! a new heap: what a stray read finds there then depends on the candidate alone, and not on the search so far.
 
 use super::process::Ending;
+use crate::llvm::crash::catch_signals;
 use crate::llvm::surgery::abort_on_fatal_error;
 use anyhow::{Context, Result};
 use nix::sys::resource::{Resource, setrlimit};
-use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction, signal};
+use nix::sys::signal::{SigHandler, Signal, signal};
 use nix::unistd::{ForkResult, Pid, dup2_stderr, dup2_stdout, fork, setpgid};
 use std::ffi::{CStr, c_void};
 use std::fs::File;
@@ -33,8 +34,6 @@ const MEGABYTE: usize = 1 << 20;
 /// What a program usually gets.
 const STACK_BYTES: usize = 8 * MEGABYTE;
 const FRAMES: usize = 24;
-const CRASHES: [Signal; 6] =
-    [Signal::SIGSEGV, Signal::SIGBUS, Signal::SIGILL, Signal::SIGFPE, Signal::SIGABRT, Signal::SIGTRAP];
 
 static REMAINS_FILE: AtomicI32 = AtomicI32::new(-1);
 static STACK_TOP: AtomicUsize = AtomicUsize::new(0);
@@ -97,14 +96,8 @@ fn watch_for_crashes(remains: File) -> Result<()> {
     for any in Signal::iterator() {
         _ = unsafe { signal(any, SigHandler::SigDfl) };
     }
-    let spare = Vec::<u8>::with_capacity(MEGABYTE).leak();
-    let spare = libc::stack_t { ss_sp: spare.as_mut_ptr().cast(), ss_flags: 0, ss_size: MEGABYTE };
-    let action = SigAction::new(SigHandler::SigAction(on_crash), SaFlags::SA_ONSTACK, SigSet::empty());
-    unsafe {
-        libc::sigaltstack(&spare, null_mut());
-        libc::atexit(on_exit);
-        CRASHES.into_iter().try_for_each(|crash| sigaction(crash, &action).map(drop))?;
-    }
+    catch_signals(on_crash)?;
+    unsafe { libc::atexit(on_exit) };
     abort_on_fatal_error();
     Ok(setrlimit(Resource::RLIMIT_CORE, 0, 0)?)
 }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use whittle::llvm::input::{self, Part};
 use whittle::llvm::{Context, Inst, Module};
 use whittle::similarity::survey::{Survey, groups};
 use whittle::similarity::tokens::Tokens;
@@ -22,7 +23,7 @@ const SHOWN: usize = 6;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("form"))]
 pub struct Arguments {
-    /// Modules, as text or bitcode; `-` is standard input
+    /// Text, bitcode, or objects and archives that hold bitcode; `-` is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Leave out repeats of fewer instructions [default: 12, or 2 with --llvm-sim]
@@ -47,15 +48,15 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let context = Context::new();
-    let files = arguments.files.iter().unique().collect_vec();
-    let owned: Vec<_> = files.iter().map(|path| context.read(path)).try_collect()?;
+    let parts: Vec<_> = arguments.files.iter().unique().map(|path| input::modules(path)).flatten_ok().try_collect()?;
+    let owned: Vec<_> = parts.iter().map(|part| part.parse(&context)).try_collect()?;
     let modules = owned.iter().map(|module| **module).collect_vec();
     let mut text = Vec::new();
     if arguments.llvm_sim {
         write_llvm_sim(&mut text, &modules, arguments.min_length.unwrap_or(2))?;
     } else {
         let survey = Survey::of(&modules, arguments.min_length.unwrap_or(12));
-        let names = modules.iter().copied().zip(files.iter().map(|path| path.display().to_string())).collect_vec();
+        let names = modules.iter().copied().zip(parts.iter().map(Part::name)).collect_vec();
         let report = |top| Report::new(&survey, &names, arguments.top.unwrap_or(top));
         match (arguments.json, arguments.html) {
             (true, _) => writeln!(text, "{}", serde_json::to_string_pretty(&report(usize::MAX))?)?,

@@ -1,4 +1,4 @@
-//! Splits a line that LLVM printed at the things that it refers to.
+//! Splits the text of IR at the things that it refers to.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token {
@@ -12,6 +12,7 @@ pub enum Token {
     Attributes(usize),
     /// With its quotes.
     String,
+    /// From `;` to the end of the line, or from `/*` to `*/`.
     Comment,
     Other,
 }
@@ -46,8 +47,9 @@ fn first_token(line: &str) -> Option<(Token, usize)> {
         b'!' => numbered(Token::Metadata),
         b'#' => numbered(Token::Attributes),
         b'"' => (Token::String, string_end(0)),
-        b';' => (Token::Comment, bytes.len()),
-        _ => (Token::Other, until(0, |byte| matches!(byte, b'@' | b'%' | b'!' | b'#' | b'"' | b';'))),
+        b';' => (Token::Comment, until(0, |&byte| byte == b'\n')),
+        b'/' if line.starts_with("/*") => (Token::Comment, line[2..].find("*/").map_or(bytes.len(), |at| at + 4)),
+        _ => (Token::Other, until(1, |byte| matches!(byte, b'@' | b'%' | b'!' | b'#' | b'"' | b';' | b'/'))),
     })
 }
 
@@ -65,6 +67,16 @@ pub fn name_of(token: &str) -> Vec<u8> {
     pieces.fold(first, |name, piece| [name, piece].join(&b'\\'))
 }
 
+/// Text in which each byte that is not UTF-8 is written as LLVM would write it in a string.
+pub fn escape_invalid(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:02X}")));
+    }
+    text
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -75,6 +87,13 @@ mod tests {
         let found: Vec<_> = tokens(line).filter(|(token, _)| *token != Token::Other).map(|(_, text)| text).collect();
         assert_eq!(found, [r#"@"a;#1""#, r#"%"T !2""#, "%x", "#3", "!45", r##""#6;""##, "; !7"]);
         assert_eq!(tokens(line).map(|(_, text)| text).collect::<String>(), line);
+    }
+
+    #[test]
+    fn a_comment_ends_with_its_line_or_its_mark() {
+        let text = "a ; \"one\nc\"x\n;y\" /* two\n*/ b / é /*/";
+        let comments: Vec<_> = tokens(text).filter(|(token, _)| *token == Token::Comment).map(|it| it.1).collect();
+        assert_eq!(comments, ["; \"one", "/* two\n*/", "/*/"]);
     }
 
     #[test]

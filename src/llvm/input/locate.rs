@@ -1,32 +1,19 @@
-//! Reads one side of a comparison.
+//! Finds the line that the verifier objects to.
 
-use super::tokens::{Token, tokens};
-use crate::llvm::{Context, OwnedModule};
-use anyhow::{Result, anyhow};
+use crate::llvm::text::tokens::{Token, tokens};
+use anyhow::{Error, anyhow};
 use itertools::Itertools;
-use std::path::Path;
 
 const MOST_LINES_NAMED: usize = 4;
 
-pub fn read<'a>(context: &'a Context, path: &Path) -> Result<OwnedModule<'a>> {
-    // The way to say "no file" to a diff program.
-    if path == Path::new("/dev/null") {
-        return context.parse(b"", "/dev/null");
-    }
-    context.read(path).map_err(|error| {
-        let message = error.to_string();
-        let located = message.split_once(": invalid IR: ").and_then(|(name, cause)| {
-            // A pipe cannot be read again.
-            let source = path.is_file().then(|| std::fs::read_to_string(path).ok())??;
-            Some(match quoted_lines(&source, cause)[..] {
-                [] => return None,
-                [line] => anyhow!("{name}:{line}: invalid IR: {cause}"),
-                [line, ref others @ ..] => {
-                    anyhow!("{name}:{line} (or {}): invalid IR: {cause}", others.iter().join(", "))
-                }
-            })
-        });
-        located.unwrap_or(error)
+/// The error with the line of `source` that it is about, if it is the verifier's and the line can be found.
+pub fn with_line(error: &Error, source: &[u8]) -> Option<Error> {
+    let message = error.to_string();
+    let (name, cause) = message.split_once(": invalid IR: ")?;
+    Some(match quoted_lines(&String::from_utf8_lossy(source), cause)[..] {
+        [] => return None,
+        [line] => anyhow!("{name}:{line}: invalid IR: {cause}"),
+        [line, ref others @ ..] => anyhow!("{name}:{line} (or {}): invalid IR: {cause}", others.iter().join(", ")),
     })
 }
 
