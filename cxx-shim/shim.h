@@ -26,6 +26,7 @@ typedef struct {
 typedef struct WhittleHost WhittleHost;
 
 #include "bodies.h"
+#include "excerpt.h"
 #include "facts.h"
 #include "ir.h"
 #include "object_file.h"

@@ -74,6 +74,7 @@ impl<'a> Listing<'a> {
         Self { entities, nodes }
     }
 
+    /// Those of the metadata nodes that go by a name.
     pub fn definitions(&self) -> &[Line<'a>] {
         self.entities.last().map_or(&[], |entity| &entity.lines)
     }

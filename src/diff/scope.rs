@@ -12,7 +12,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Whether a global is compared along with a function that uses it.
-pub fn belongs_to_users(global: Global) -> bool {
+fn belongs_to_users(global: Global) -> bool {
     let (name, is_local) = (global.name_bytes(), global.linkage().is_local());
     match global.as_function() {
         Some(_) => is_local && (name.is_empty() || without_numbers(&name) != name),
@@ -42,28 +42,41 @@ fn section_behind(global: Global) -> Option<String> {
     name.strip_prefix("__start_").or(name.strip_prefix("__stop_")).map(String::from)
 }
 
-/// Keeps the functions that match, and all that belongs to them on either side.
-pub fn select(pairs: Vec<Pair>, modules: [Module; 2], patterns: &Patterns) -> Vec<Pair> {
-    let numbers: FxHashMap<Global, usize> =
-        pairs.iter().enumerate().flat_map(|(at, pair)| pair.sides().map(move |global| (global, at))).collect();
-    let globals = modules.into_iter().flat_map(Module::globals);
+/// The functions that are `named`, and all that belongs to them. `counterpart` gives the same global in the other
+/// module, and whether it has another name there.
+pub fn covered(
+    modules: &[Module],
+    named: impl Iterator<Item = Global>,
+    counterpart: impl Fn(Global) -> Option<(Global, bool)>,
+) -> FxHashSet<Global> {
+    let globals = modules.iter().flat_map(|module| module.globals());
     let mut members = globals.flat_map(|it| sections_of(it).into_iter().map(move |name| (name, it))).into_group_map();
-    let is_named = |pair: &Pair| {
+    let (mut pending, mut covered) = (named.collect_vec(), FxHashSet::default());
+    while let Some(global) = pending.pop() {
+        if !covered.insert(global) {
+            continue;
+        }
+        pending.extend(counterpart(global).map(|(other, _)| other));
+        for used in used_by(global) {
+            let has_two_names = counterpart(used).is_some_and(|(_, has_other_name)| has_other_name);
+            pending.extend((has_two_names || belongs_to_users(used)).then_some(used));
+            pending.extend(section_behind(used).and_then(|section| members.remove(&section)).unwrap_or_default());
+        }
+    }
+    covered
+}
+
+/// Keeps the pairs that `patterns` cover.
+pub fn select(mut pairs: Vec<Pair>, modules: [Module; 2], patterns: &Patterns) -> Vec<Pair> {
+    let both = pairs.iter().filter_map(|pair| Some((pair.old?, pair.new?, pair.name != pair.new_name)));
+    let counterparts: FxHashMap<_, _> =
+        both.flat_map(|(old, new, is_other)| [(old, (new, is_other)), (new, (old, is_other))]).collect();
+    let is_named = |pair: &&Pair| {
         pair.sides().any(|global| global.as_function().is_some())
             && patterns.matches(&pair.name) | patterns.matches(&pair.new_name)
     };
-    let mut pending = pairs.iter().positions(is_named).collect_vec();
-    let mut is_selected = vec![false; pairs.len()];
-    while let Some(at) = pending.pop() {
-        if std::mem::replace(&mut is_selected[at], true) {
-            continue;
-        }
-        for used in pairs[at].sides().flat_map(used_by) {
-            let pair = &pairs[numbers[&used]];
-            pending.extend((belongs_to_users(used) || pair.name != pair.new_name).then_some(numbers[&used]));
-            let entries = section_behind(used).and_then(|section| members.remove(&section));
-            pending.extend(entries.into_iter().flatten().map(|entry| numbers[&entry]));
-        }
-    }
-    pairs.into_iter().zip(is_selected).filter_map(|(pair, is_selected)| is_selected.then_some(pair)).collect()
+    let named = pairs.iter().filter(is_named).flat_map(Pair::sides);
+    let covered = covered(&modules, named, |global| counterparts.get(&global).copied());
+    pairs.retain(|pair| pair.sides().any(|global| covered.contains(&global)));
+    pairs
 }

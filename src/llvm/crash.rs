@@ -52,7 +52,12 @@ fn end(cause: &[&str]) -> ! {
     for part in ["whittle: "].iter().chain(cause).chain(&[circumstance.as_ref().map_or("", |it| it), "\n"]) {
         unsafe { libc::write(libc::STDERR_FILENO, part.as_ptr().cast(), part.len()) };
     }
-    unsafe { libc::_exit(STATUS.load(Relaxed).into()) }
+    exit(STATUS.load(Relaxed))
+}
+
+/// Ends the program at once, even from inside a pass.
+pub fn exit(status: u8) -> ! {
+    unsafe { libc::_exit(status.into()) }
 }
 
 /// Returns the circumstance that held until now.

@@ -48,6 +48,7 @@ mod call;
 mod constant;
 mod context;
 pub mod crash;
+pub mod excerpt;
 pub mod facts;
 pub(crate) mod ffi;
 mod function;

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use flate2::{Compression, write::DeflateEncoder};
 use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, SymbolKind, elf};
 
+#[derive(PartialEq)]
 pub struct Image {
     loaded: Vec<u8>,
     /// The symbols that it leaves for others to define.

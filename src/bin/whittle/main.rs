@@ -40,10 +40,13 @@ fn main() -> ExitCode {
         Command::Flags(arguments) => flags::run(arguments),
         Command::Manual(arguments) => manual::run(arguments, Command::command()),
     });
-    outcome.unwrap_or_else(|error| {
-        if !diff::has_reader_left(&error) {
-            eprintln!("whittle: {error:#}");
-        }
-        ExitCode::from(failure)
-    })
+    outcome.unwrap_or_else(|error| ExitCode::from(report(&error, failure)))
+}
+
+/// Prints an error, and passes its exit status on.
+fn report(error: &anyhow::Error, status: u8) -> u8 {
+    if !diff::has_reader_left(error) {
+        eprintln!("whittle: {error:#}");
+    }
+    status
 }

@@ -17,7 +17,7 @@ pub use tools::{BackEnd, Format, ObjectFile, Standalone, abort_on_fatal_error};
 use super::prelude::*;
 
 /// The pointers that `produce` writes to the sink.
-fn collect_pointers<T>(produce: impl FnOnce(WhittleSink)) -> Vec<*mut T> {
+pub(super) fn collect_pointers<T>(produce: impl FnOnce(WhittleSink)) -> Vec<*mut T> {
     let bytes = collect_bytes(produce).1;
     bytes.as_chunks().0.iter().map(|&word| std::ptr::with_exposed_provenance_mut(usize::from_ne_bytes(word))).collect()
 }

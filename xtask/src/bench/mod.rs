@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: Whittle beside LLVM's own passes.
 
+mod diff;
 mod narrow;
 mod normalize;
 mod reduce;
@@ -62,6 +63,10 @@ enum TableName {
     Firmware,
     /// whittle-normalize beside normalize
     Normalize,
+    /// Whether whittle diff calls each file equal to its build with -g
+    DiffDebug,
+    /// whittle diff --steps beside opt -print-changed
+    DiffSteps,
     /// whittle-narrow on kernels and whole programs
     Narrow,
     /// whittle-reduce beside llvm-reduce
@@ -136,6 +141,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                     TableName::Entries => size::entries::run,
                     TableName::Firmware => size::firmware::run,
                     TableName::Normalize => normalize::run,
+                    TableName::DiffDebug => diff::debug_info,
+                    TableName::DiffSteps => diff::steps,
                     TableName::Narrow => narrow::run,
                     TableName::Reduce => reduce::run,
                     TableName::Scale => scale::run,

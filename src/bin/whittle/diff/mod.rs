@@ -8,10 +8,11 @@ use clap::ColorChoice;
 use output::{Form, Output};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use whittle::diff::steps::History;
 use whittle::diff::{self, Patterns, Settings};
 use whittle::llvm::input::{self, Part};
 use whittle::llvm::observe::Observer;
-use whittle::llvm::{self, Module};
+use whittle::llvm::{self, Context, Module};
 
 /// The exit status after an error. 1 means that the modules differ.
 pub const TROUBLE: u8 = 2;
@@ -20,7 +21,9 @@ pub const TROUBLE: u8 = 2;
 ///
 /// Exits with 0 if there are none, 1 if there are some, and 2 on trouble.
 #[derive(clap::Args)]
-#[command(override_usage = "whittle diff [OPTIONS] <A> <B>\n       whittle diff [OPTIONS] --passes <PIPELINE> <A>")]
+#[command(
+    override_usage = "whittle diff [OPTIONS] <A> <B>\n       whittle diff [OPTIONS] [--steps] --passes <PIPELINE> <A>"
+)]
 pub struct Arguments {
     /// The old and the new module, as text, bitcode, or an object or archive that holds bitcode; `-` is standard input
     #[arg(value_name = "FILE", required = true)]
@@ -28,6 +31,9 @@ pub struct Arguments {
     /// Compare one file with itself after this pipeline
     #[arg(long, value_name = "PIPELINE")]
     passes: Option<String>,
+    /// Show what each pass of the pipeline changes
+    #[arg(long, requires = "passes")]
+    steps: bool,
     /// Compare only the functions whose mangled or demangled name matches, and their own data; may be repeated
     #[arg(long, short, value_name = "GLOB")]
     function: Vec<String>,
@@ -94,6 +100,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     let settings = arguments.settings();
     let (changes, labels) = match (&arguments.files[..], &arguments.passes) {
+        ([path], Some(pipeline)) if arguments.steps => return steps(path, pipeline, &settings, arguments.output()),
         ([path], Some(pipeline)) => {
             let parts = read(path)?;
             let edit = |module| run_pipeline(module, pipeline, &mut |_| {});
@@ -110,6 +117,23 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     };
     arguments.output().comparison(&changes, &labels, &[])?;
     Ok(ExitCode::from(u8::from(!changes.is_empty())))
+}
+
+/// Prints each step as soon as its pass has run, so that a crash loses none.
+fn steps(path: &Path, pipeline: &str, settings: &Settings, mut output: Output) -> Result<ExitCode> {
+    for part in input::modules(path)? {
+        let context = Context::new();
+        let module = part.parse(&context)?;
+        let mut history = History::new(*module, settings);
+        run_pipeline(*module, pipeline, &mut |run| {
+            let shown = history.after(run).and_then(|changes| output.step(run, &part.suffix, changes));
+            // A pipeline cannot be stopped, and its next pass may not survive invalid IR.
+            shown.unwrap_or_else(|error| llvm::crash::exit(crate::report(&error, TROUBLE)))
+        })?;
+    }
+    settings.functions.ensure_all_matched()?;
+    let has_steps = output.end_steps(path, pipeline)?;
+    Ok(ExitCode::from(u8::from(has_steps)))
 }
 
 /// Whether the output went to a pipe that is now closed, as when the user quits a pager.
