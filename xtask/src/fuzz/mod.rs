@@ -1,5 +1,6 @@
 //! `cargo xtask fuzz`: the passes on random inputs.
 
+mod diff;
 mod faults;
 mod narrow;
 mod normalize;
@@ -29,7 +30,7 @@ pub struct Options {
     /// How long to fuzz each area
     #[arg(long, default_value_t = 60)]
     pub seconds: u64,
-    /// Stop sooner, once this many near-copies, csmith programs or llvm-stress modules are checked
+    /// Stop sooner, once this many near-copies, csmith programs, llvm-stress modules or pairs are checked
     #[arg(long, default_value_t = u64::MAX, hide_default_value = true)]
     pub count: u64,
     /// In objects, check only this group of promises
@@ -51,6 +52,8 @@ enum Area {
     Stress,
     /// That whittle-normalize gives one text, and that whittle diff reports exactly the real changes
     Normalize,
+    /// That modules which whittle diff calls equal link and behave alike
+    Diff,
     /// That z3 proves what whittle-narrow does
     Narrow,
     /// That every reduction gives valid IR
@@ -76,6 +79,7 @@ pub fn run(Arguments { areas, options }: &Arguments) -> Result<()> {
             Area::Csmith => passes::run(options, "csmith", 2),
             Area::Stress => passes::run(options, "stress", 20),
             Area::Normalize => normalize::run(options),
+            Area::Diff => diff::run(options),
             Area::Narrow => narrow::run(options),
             Area::Reduce => reduce::run(options),
             Area::Objects => objects::run(options, "near-copies"),
