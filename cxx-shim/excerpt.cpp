@@ -16,28 +16,64 @@ struct PackedFields : Value {
   static unsigned of(const Value &V) { return (V.*&PackedFields::getSubclassDataFromValue)(); }
 };
 
-class Fingerprint {
-  SmallVector<uint64_t, 512> Words;
-  SmallVector<const User *> Pending;
-  SmallPtrSet<const User *, 16> Seen;
-  SmallVector<std::pair<unsigned, MDNode *>> Attached;
+class Description {
+  SmallVectorImpl<uint64_t> &Words;
+
+public:
+  explicit Description(SmallVectorImpl<uint64_t> &Words) : Words(Words) {}
 
   template <typename... Parts> void add(Parts... Each) { (Words.push_back((uint64_t)Each), ...); }
   void addText(StringRef Text) { add((size_t)hash_value(Text)); }
   template <typename Range> void addAll(const Range &Parts) {
+    add(Parts.size());
     for (auto Part : Parts)
       add(Part);
   }
 
   template <typename Holder> void addMetadata(const Holder &Own) {
-    Attached.clear();
+    SmallVector<std::pair<unsigned, MDNode *>, 8> Attached;
     Own.getAllMetadata(Attached);
+    add(Attached.size());
     for (auto [Kind, Node] : Attached)
       add(Kind, Node);
   }
 
-  void addUser(const User &Own) {
-    add(&Own, Own.getValueID(), Own.getType(), Own.getRawSubclassOptionalData(), PackedFields::of(Own));
+  void addKind(const User &Own) {
+    add(Own.getValueID() | Own.getRawSubclassOptionalData() << 8 | PackedFields::of(Own) << 16, Own.getType());
+  }
+
+  void addOperation(const Instruction &I) {
+    addKind(I);
+    addMetadata(I);
+    if (auto *Call = dyn_cast<CallBase>(&I)) {
+      add(Call->getFunctionType(), Call->getAttributes().getRawPointer(), Call->getNumOperandBundles());
+      for (const CallBase::BundleOpInfo &Bundle : Call->bundle_op_infos())
+        add(Bundle.Tag, Bundle.Begin, Bundle.End);
+    } else if (auto *Gep = dyn_cast<GetElementPtrInst>(&I))
+      add(Gep->getSourceElementType());
+    else if (auto *Slot = dyn_cast<AllocaInst>(&I))
+      add(Slot->getAllocatedType());
+    else if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I))
+      addAll(Shuffle->getShuffleMask());
+    else if (auto *Extract = dyn_cast<ExtractValueInst>(&I))
+      addAll(Extract->getIndices());
+    else if (auto *Insert = dyn_cast<InsertValueInst>(&I))
+      addAll(Insert->getIndices());
+    else if (auto *Switch = dyn_cast<SwitchInst>(&I)) {
+      add(Switch->getNumCases());
+      for (auto Case : Switch->cases())
+        add(Case.getCaseValue());
+    } else if (auto Scope = getAtomicSyncScopeID(&I))
+      add(*Scope);
+  }
+};
+
+class Fingerprint : Description {
+  SmallVector<const User *> Pending;
+  SmallPtrSet<const User *, 16> Seen;
+
+  void addOperands(const User &Own) {
+    add(&Own);
     for (const Value *Operand : Own.operand_values()) {
       add(Operand);
       auto *Fixed = dyn_cast_or_null<Constant>(Operand);
@@ -48,33 +84,21 @@ class Fingerprint {
     }
   }
 
+  void addUser(const User &Own) {
+    addKind(Own);
+    addOperands(Own);
+  }
+
   void addInstruction(const Instruction &I) {
-    addUser(I);
-    addMetadata(I);
-    if (auto *Call = dyn_cast<CallBase>(&I)) {
-      add(Call->getFunctionType(), Call->getAttributes().getRawPointer());
-      for (const CallBase::BundleOpInfo &Bundle : Call->bundle_op_infos())
-        add(Bundle.Tag, Bundle.Begin);
-    } else if (auto *Gep = dyn_cast<GetElementPtrInst>(&I))
-      add(Gep->getSourceElementType());
-    else if (auto *Slot = dyn_cast<AllocaInst>(&I))
-      add(Slot->getAllocatedType());
-    else if (auto *Phi = dyn_cast<PHINode>(&I))
-      addAll(Phi->blocks());
-    else if (auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I))
-      addAll(Shuffle->getShuffleMask());
-    else if (auto *Extract = dyn_cast<ExtractValueInst>(&I))
-      addAll(Extract->indices());
-    else if (auto *Insert = dyn_cast<InsertValueInst>(&I))
-      addAll(Insert->indices());
-    else if (auto *Switch = dyn_cast<SwitchInst>(&I))
-      for (auto Case : Switch->cases())
-        add(Case.getCaseValue());
-    else if (auto Scope = getAtomicSyncScopeID(&I))
-      add(*Scope);
+    addOperation(I);
+    addOperands(I);
+    if (auto *Phi = dyn_cast<PHINode>(&I))
+      for (const BasicBlock *Source : Phi->blocks())
+        add(Source);
     for (const DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange())) {
       add(Record.getRawVariable(), Record.getRawExpression(), Record.getDebugLoc().getAsMDNode());
-      addAll(Record.location_ops());
+      for (const Value *Location : Record.location_ops())
+        add(Location);
     }
   }
 
@@ -98,7 +122,9 @@ class Fingerprint {
   }
 
 public:
-  uint64_t of(const GlobalValue &Global) {
+  using Description::Description;
+
+  void addGlobal(const GlobalValue &Global) {
     addUser(Global);
     add(Global.getValueType(), Global.getLinkage(), Global.getVisibility(), Global.getUnnamedAddr(),
         Global.getDLLStorageClass(), Global.getThreadLocalMode(), Global.isDSOLocal());
@@ -111,7 +137,6 @@ public:
       addObject(*Object);
     while (!Pending.empty())
       addUser(*Pending.pop_back_val());
-    return hash_combine_range(Words.begin(), Words.end());
   }
 };
 
@@ -202,7 +227,15 @@ public:
 
 } // namespace
 
-uint64_t WhittleFingerprint(LLVMValueRef Global) { return Fingerprint().of(*unwrap<GlobalValue>(Global)); }
+void whittle::describeOperation(const Instruction &I, SmallVectorImpl<uint64_t> &Words) {
+  Description(Words).addOperation(I);
+}
+
+uint64_t WhittleFingerprint(LLVMValueRef Global) {
+  SmallVector<uint64_t, 512> Words;
+  Fingerprint(Words).addGlobal(*unwrap<GlobalValue>(Global));
+  return hash_combine_range(Words.begin(), Words.end());
+}
 
 LLVMModuleRef WhittleExcerpt(LLVMModuleRef Ref, LLVMValueRef Global, WhittleSink Copies) {
   const Module &M = *unwrap(Ref);

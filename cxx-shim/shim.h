@@ -33,6 +33,7 @@ typedef struct WhittleHost WhittleHost;
 #include "observe.h"
 #include "passes.h"
 #include "surgery.h"
+#include "templates.h"
 #include "text.h"
 
 #ifdef __cplusplus

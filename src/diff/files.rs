@@ -3,7 +3,7 @@
 use super::modules::compare;
 use super::report::{self, Change, Kind};
 use super::settings::Settings;
-use crate::llvm::input::Part;
+use crate::llvm::input::{self, Part};
 use crate::llvm::{Context, Module};
 use anyhow::Result;
 use itertools::Itertools;
@@ -24,9 +24,9 @@ pub fn compare_files(
         let mut found = Vec::new();
         if parts.iter().flatten().all(|part| part.has_ir()) {
             // Separate contexts, so that both sides keep the names of their types.
-            let contexts = [Context::new(), Context::new()];
-            let parse = |side: usize| parts[side].unwrap_or(&Part::empty()).parse(&contexts[side]);
-            let modules = [parse(0)?, parse(1)?];
+            let mut contexts = [Context::new(), Context::new()];
+            let absent = Part::empty();
+            let modules = input::parse_two(parts.map(|part| part.unwrap_or(&absent)), &mut contexts)?;
             edit(*modules[1])?;
             found = compare(*modules[0], *modules[1], settings);
             if position + 1 == pairs.len() {

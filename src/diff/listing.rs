@@ -1,11 +1,13 @@
 //! A printed module as a list of entities, whose lines hold no number that depends on the rest of the module.
 
+use super::bodies::{Bodies, Body, Stencils};
 use super::metadata::{self, Correspondence, Nodes, Role};
-use super::printed::Printed;
+use super::printed::{Printed, Symbol};
 use super::report::{Change, Kind};
 use super::settings::Settings;
 use super::strip;
 use super::types::Types;
+use crate::graph::Groups;
 use crate::llvm::text::tokens::{Token, name_of, tokens};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
@@ -17,15 +19,18 @@ const CONSTANT_FLAGS: [&str; 4] = ["inbounds ", "nusw ", "nuw ", "nsw "];
 
 pub type Line<'a> = Cow<'a, str>;
 
+#[derive(Clone)]
 struct Entity<'a> {
     kind: Kind,
     name: Vec<u8>,
     lines: Vec<Line<'a>>,
     references: Vec<Reference>,
+    /// If the function was printed without it.
+    body: Option<&'a Body>,
 }
 
 /// A metadata node that a line refers to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Reference {
     line: usize,
     node: usize,
@@ -36,17 +41,24 @@ pub struct Listing<'a> {
     /// The last holds the definitions of metadata.
     entities: Vec<Entity<'a>>,
     nodes: Nodes<'a>,
+    stencils: Stencils,
+    template_references: Groups<Reference>,
 }
 
 impl<'a> Entity<'a> {
     fn new(kind: Kind, name: Vec<u8>) -> Self {
-        Self { kind, name, lines: Vec::new(), references: Vec::new() }
+        Self { kind, name, lines: Vec::new(), references: Vec::new(), body: None }
     }
 }
 
 impl<'a> Listing<'a> {
     /// Lists the module's header, the selected symbols, and the types and metadata that those refer to.
-    pub fn new(printed: Printed<'a>, settings: &Settings, is_selected: impl Fn(&[u8]) -> bool) -> Self {
+    pub fn new(
+        printed: Printed<'a>,
+        bodies: Option<&'a Bodies>,
+        settings: &Settings,
+        is_selected: impl Fn(&[u8]) -> bool,
+    ) -> Self {
         let Printed { mut header, types, symbols, attribute_groups, mut lists, nodes } = printed;
         if !settings.functions.is_empty() {
             header.retain(|line| line.starts_with("target "));
@@ -56,10 +68,18 @@ impl<'a> Listing<'a> {
         let mut speller = Speller { attribute_groups, nodes: &nodes, types: &types, settings, used_types: [].into() };
         let mut entities = vec![speller.entity(Kind::Module, Vec::new(), &header)];
         speller.add_lists(&mut entities[0], &lists);
-        let selected = symbols.into_iter().filter(|symbol| is_selected(&symbol.name));
-        entities.extend(selected.map(|symbol| speller.entity(symbol.kind, symbol.name, &symbol.lines)));
+        let holder = bodies.map(Bodies::holder);
+        let mut templates = Entity::new(Kind::Function, Vec::new());
+        for Symbol { kind, name, lines } in symbols {
+            if Some(&name) == holder.as_ref() {
+                templates = speller.entity(kind, name, &lines);
+            } else if is_selected(&name) {
+                let body = bodies.and_then(|bodies| bodies.of(&name));
+                entities.push(Entity { body, ..speller.entity(kind, name, &lines) });
+            }
+        }
 
-        let roots = entities.iter().flat_map(|entity| &entity.references).map(|reference| reference.node);
+        let roots = entities.iter().chain([&templates]).flat_map(|entity| &entity.references).map(|it| it.node);
         let definitions = nodes.definitions(roots, |text| speller.used_types.extend(types.used_in(text)));
         let mut done = 0;
         while let Some(&number) = speller.used_types.get_index(done) {
@@ -71,7 +91,23 @@ impl<'a> Listing<'a> {
         }
         let lines = definitions.into_iter().map_into().collect();
         entities.push(Entity { lines, ..Entity::new(Kind::Metadata, Vec::new()) });
-        Self { entities, nodes }
+        let stencils = Stencils::new(templates.lines.iter().map(AsRef::as_ref));
+        let by_line = templates.references.iter().map(|&reference| (reference.line, reference));
+        Self { entities, nodes, stencils, template_references: Groups::new(templates.lines.len(), by_line) }
+    }
+
+    /// Bodies are filled in one at a time, since together they take more memory than the module.
+    fn with_body<'s>(&self, entity: &'s Entity<'a>) -> Cow<'s, Entity<'a>> {
+        let Some(body) = entity.body else { return Cow::Borrowed(entity) };
+        let mut whole = entity.clone();
+        whole.lines.truncate(1);
+        self.stencils.fill(body, |line, source| {
+            let references = source.into_iter().flat_map(|source| self.template_references.get(source));
+            whole.references.extend(references.map(|&it| Reference { line: whole.lines.len(), ..it }));
+            whole.lines.push(line.into());
+        });
+        whole.lines.push("}".into());
+        Cow::Owned(whole)
     }
 
     /// Those of the metadata nodes that go by a name.
@@ -91,7 +127,9 @@ pub fn compare(
     }
     let has_same_definitions = sides[0].definitions() == sides[1].definitions();
     let mut correspondence = Correspondence::new(sides.each_ref().map(|side| &side.nodes), has_same_definitions);
-    let changes = entities.into_iter().filter_map(|((kind, name), [before, after])| {
+    let changes = entities.into_iter().filter_map(|((kind, name), found)| {
+        let whole = [0, 1].map(|which| found[which].map(|entity| sides[which].with_body(entity)));
+        let [before, after] = whole.each_ref().map(Option::as_deref);
         let marked = before.zip(after).and_then(|(before, after)| mark_other_nodes(before, after, &mut correspondence));
         let [before, after] = [before, after].map(|entity| entity.map(|entity| &entity.lines[..]));
         change(kind, name, [before, marked.as_deref().or(after)])

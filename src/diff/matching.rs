@@ -1,10 +1,11 @@
 //! Names the values and blocks of a function after those of its older self.
 //!
 //! Nodes vote for partners: by lining up in the two texts, by having one name, and by being the same operand or block
-//! of two partners. The pairs with the most votes win, since each vote is a line that need not change.
+//! of two partners. The pairs with the most votes win, since each vote is a line that need not change. Most nodes both
+//! line up exactly and have one name. Those are settled at once, so that the work follows the size of the change.
 
 use super::report::differences;
-use crate::llvm::Global;
+use crate::llvm::Function;
 use crate::normalize::digest::{mix, of_bytes, of_type, unordered};
 use crate::normalize::graph::{Graph, Id, Kind, Operand, Symmetry, Table};
 use crate::normalize::{self, NormalForm};
@@ -30,7 +31,25 @@ const VOTES_FOR_A_LINE: u32 = 7;
 /// Each lets agreement spread one use further.
 const ROUNDS: usize = 3;
 
-type Votes = FxHashMap<(Id, Id), u32>;
+/// The pairs that are settled, and the votes for pairs of the other nodes.
+#[derive(Clone)]
+struct Votes {
+    settled: Table<Option<Id>>,
+    is_taken: Table<bool>,
+    counts: FxHashMap<(Id, Id), u32>,
+}
+
+impl Votes {
+    fn settle(&mut self, was: Id, is: Id) {
+        (self.settled[is], self.is_taken[was]) = (Some(was), true);
+    }
+
+    fn add(&mut self, (was, is): (Id, Id), votes: u32) {
+        if self.settled[is].is_none() && !self.is_taken[was] {
+            *self.counts.entry((was, is)).or_default() += votes;
+        }
+    }
+}
 
 /// Only nodes of one sort can be partners.
 fn sort_of(graph: &Graph, id: Id) -> u64 {
@@ -39,16 +58,15 @@ fn sort_of(graph: &Graph, id: Id) -> u64 {
 
 /// How a function was named and ordered. It can serve as a model after the function is gone.
 pub struct Naming {
-    form: NormalForm,
+    pub form: NormalForm,
     /// Each node in the order that it had without a model, with a hash of the name that it had then.
     own: Vec<(Id, u64)>,
     has_own_names: bool,
 }
 
 impl Naming {
-    /// Normalizes a global, if it is a function with a body, and makes it read like `model` where it can.
-    pub fn normalize(global: Global, model: Option<&Naming>) -> Option<Self> {
-        let function = global.as_function().filter(|function| !function.is_declaration())?;
+    /// Makes the function read like `model` where it can. It edits nothing yet.
+    pub fn new(function: Function, model: Option<&Naming>) -> Self {
         let form = NormalForm::of(function, normalize::Settings::default());
         let own = form.schedule.order.iter().map(|&id| (id, of_bytes(&form.names[id]))).collect();
         let mut naming = Self { form, own, has_own_names: true };
@@ -56,8 +74,7 @@ impl Naming {
             name_after(&mut naming.form, &model.form, &partners);
             naming.has_own_names = false;
         }
-        naming.form.apply();
-        Some(naming)
+        naming
     }
 
     /// For each node, the one of `model` that it stands for. `None` if they have the same names already.
@@ -88,39 +105,58 @@ fn name_after(new: &mut NormalForm, old: &NormalForm, partners: &Table<Option<Id
     }
 }
 
-fn find_partners(model: &Naming, naming: &Naming) -> Table<Option<Id>> {
+fn first_votes(model: &Naming, naming: &Naming) -> Votes {
     let (old, new) = (&model.form, &naming.form);
-    let mut first_votes = Votes::default();
+    let mut lined_up = Vec::new();
     let [was, is] = [old, new].map(|form| form.schedule.order.split_at(form.graph.blocks[0].index()));
-    line_up([old, new], [was.0, is.0], LIKENESSES.len() - 1, &mut first_votes);
-    line_up([old, new], [was.1, is.1], 0, &mut first_votes);
-    let by_name: FxHashMap<u64, Id> = model.own.iter().map(|&(id, name)| (name, id)).collect();
     // Arguments go by position, unless one was added or removed.
-    let keeps_arguments = old.graph.blocks[0] == new.graph.blocks[0];
-    for &(id, name) in naming.own.iter().filter(|(id, _)| new.graph[*id].has_result) {
-        let votes = match new.graph[id].kind {
-            Kind::Argument if keeps_arguments => u32::MAX / 2,
-            Kind::Argument => continue,
-            _ => VOTES_FOR_A_NAME,
-        };
-        if let Some(&namesake) = by_name.get(&name) {
-            *first_votes.entry((namesake, id)).or_default() += votes;
+    let keeps_arguments = was.0.len() == is.0.len();
+    if !keeps_arguments {
+        line_up([old, new], [was.0, is.0], LIKENESSES.len() - 1, &mut lined_up);
+    }
+    line_up([old, new], [was.1, is.1], 0, &mut lined_up);
+
+    let (settled, is_taken) = (new.graph.table(|_| None), old.graph.table(|_| false));
+    let mut votes = Votes { settled, is_taken, counts: FxHashMap::default() };
+    is.0.iter().filter(|_| keeps_arguments).for_each(|&argument| votes.settle(argument, argument));
+    let [old_names, new_names] = [model, naming].map(|side| {
+        let mut names = side.form.graph.table(|_| 0);
+        side.own.iter().for_each(|&(id, name)| names[id] = name);
+        names
+    });
+    for ((was, is), weight) in lined_up {
+        match weight == LIKENESSES[0].0 && old_names[was] == new_names[is] {
+            true => votes.settle(was, is),
+            false => votes.add((was, is), weight),
         }
     }
-    let mut partners = elect(&first_votes, old, new);
-    let by_line = old.graph.ids().filter_map(|id| Some((line_hash(&old.graph, id, Some)?, id))).into_group_map();
+    let by_name: FxHashMap<u64, Id> =
+        was.1.iter().filter(|&&id| !votes.is_taken[id]).map(|&id| (old_names[id], id)).collect();
+    for &id in is.1.iter().filter(|&&id| new.graph[id].has_result) {
+        by_name.get(&new_names[id]).into_iter().for_each(|&namesake| votes.add((namesake, id), VOTES_FOR_A_NAME));
+    }
+    votes
+}
+
+fn find_partners(model: &Naming, naming: &Naming) -> Table<Option<Id>> {
+    let (old, new) = (&model.form, &naming.form);
+    let first_votes = first_votes(model, naming);
+    let mut partners = elect(first_votes.clone(), old, new);
+    let mut by_line: FxHashMap<u64, Option<Id>> = FxHashMap::default();
+    let open = old.graph.ids().filter(|&id| !first_votes.is_taken[id]);
+    for (hash, id) in open.filter_map(|id| Some((line_hash(&old.graph, id, Some)?, id))) {
+        by_line.entry(hash).and_modify(|only| *only = None).or_insert(Some(id));
+    }
     for _ in 0..ROUNDS {
         let mut votes = first_votes.clone();
-        for id in new.graph.ids() {
-            let same_line = line_hash(&new.graph, id, |source| partners[source]).and_then(|hash| by_line.get(&hash));
-            if let Some(&[twin]) = same_line.map(Vec::as_slice) {
-                *votes.entry((twin, id)).or_default() += VOTES_FOR_A_LINE;
-            }
+        for id in new.graph.ids().filter(|&id| first_votes.settled[id].is_none()) {
+            let twin = line_hash(&new.graph, id, |source| partners[source]).and_then(|hash| *by_line.get(&hash)?);
+            twin.into_iter().for_each(|twin| votes.add((twin, id), VOTES_FOR_A_LINE));
         }
         for (id, partner) in new.graph.ids().filter_map(|id| Some((id, partners[id]?))) {
             vote_for_sources(old, partner, new, id, &mut votes);
         }
-        let elected = elect(&votes, old, new);
+        let elected = elect(votes, old, new);
         if std::mem::replace(&mut partners, elected).0 == partners.0 {
             break;
         }
@@ -140,12 +176,12 @@ fn line_hash(graph: &Graph, id: Id, in_old: impl Fn(Id) -> Option<Id>) -> Option
 }
 
 /// Lines up two stretches by one likeness, and what is left between the matches by the next.
-fn line_up(forms: [&NormalForm; 2], [old, new]: [&[Id]; 2], level: usize, votes: &mut Votes) {
+fn line_up(forms: [&NormalForm; 2], [old, new]: [&[Id]; 2], level: usize, votes: &mut Vec<((Id, Id), u32)>) {
     let Some(&(weight, likeness)) = LIKENESSES.get(level).filter(|_| !old.is_empty() && !new.is_empty()) else {
         return;
     };
     let hashes = |side: usize, ids: &[Id]| ids.iter().map(|&id| likeness(&forms[side].graph, id)).collect_vec();
-    let gaps = differences(hashes(0, old).into_iter(), hashes(1, new).into_iter());
+    let gaps = differences(&hashes(0, old), &hashes(1, new));
     let (mut old_at, mut new_at) = (0, 0);
     for [old_gap, new_gap] in gaps.into_iter().chain([[old.len()..old.len(), new.len()..new.len()]]) {
         votes.extend(old[old_at..old_gap.start].iter().zip(&new[new_at..]).map(|(&was, &is)| ((was, is), weight)));
@@ -158,7 +194,7 @@ fn vote_for_sources(old: &NormalForm, was: Id, new: &NormalForm, is: Id, votes: 
     if old.graph[was].opcode().is_none() || old.graph[was].opcode() != new.graph[is].opcode() {
         return;
     }
-    *votes.entry((old.graph[was].block, new.graph[is].block)).or_default() += VOTES_FOR_A_USE;
+    votes.add((old.graph[was].block, new.graph[is].block), VOTES_FOR_A_USE);
     // Two commutative operands of one kind could go either way.
     let labels = old.graph.operands(was).iter().take(2).map(|operand| operand.node().map(|id| old.graph[id].label));
     let is_ambiguous =
@@ -169,23 +205,22 @@ fn vote_for_sources(old: &NormalForm, was: Id, new: &NormalForm, is: Id, votes: 
     for (before, after) in old.schedule.operands(&old.graph, was).zip(new.schedule.operands(&new.graph, is)) {
         let sources = before.node().zip(after.node());
         if let Some(pair) = sources.filter(|&(before, after)| old.graph[before].opcode() == new.graph[after].opcode()) {
-            *votes.entry(pair).or_default() += VOTES_FOR_A_USE;
+            votes.add(pair, VOTES_FOR_A_USE);
         }
     }
 }
 
-fn elect(votes: &Votes, old: &NormalForm, new: &NormalForm) -> Table<Option<Id>> {
+fn elect(votes: Votes, old: &NormalForm, new: &NormalForm) -> Table<Option<Id>> {
     // Ids follow the input's order, so ties go by places in the normal order.
     let [old_places, new_places] = [old, new].map(|form| {
         let mut places = form.graph.table(|_| 0u32);
         form.schedule.order.iter().zip(0..).for_each(|(&id, place)| places[id] = place);
         places
     });
-    let (mut partners, mut is_taken) = (new.graph.table(|_| None), old.graph.table(|_| false));
-    let ballots = votes.iter().map(|(&(was, is), &count)| (Reverse(count), old_places[was], new_places[is], was, is));
+    let Votes { settled: mut partners, mut is_taken, counts } = votes;
+    let ballots = counts.iter().map(|(&(was, is), &count)| (Reverse(count), old_places[was], new_places[is], was, is));
     for (.., was, is) in ballots.sorted_unstable() {
-        let is_same_argument = was == is && [old, new].iter().all(|form| form.graph[is].kind == Kind::Argument);
-        let fits = || is_same_argument || sort_of(&old.graph, was) == sort_of(&new.graph, is);
+        let fits = || sort_of(&old.graph, was) == sort_of(&new.graph, is);
         if partners[is].is_none() && !is_taken[was] && fits() {
             (partners[is], is_taken[was]) = (Some(was), true);
         }

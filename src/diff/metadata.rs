@@ -136,11 +136,12 @@ fn without_rust_hash(string: &str) -> Option<String> {
     Some(format!("\"{}{rest}", symbol::rust_path(symbol)?))
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Role {
     /// Each loop has a distinct node only so that it can be changed alone. Inlining copies it if it holds a source
     /// line, and shares it otherwise.
     Loop,
+    #[default]
     Other,
 }
 

@@ -3,7 +3,8 @@
 //! Phases: `files` pairs the modules of two files, and `modules` compares one pair. There `strip` removes what the user
 //! does not want compared; `pairing` finds each global of the old module in the new one, which then takes its name;
 //! `scope` narrows that to some functions; both sides are normalized, and `matching` names the new values after the
-//! old; `listing` spells out what the printed text refers to by number; `report` compares the lines. `steps`
+//! old; `bodies` and LLVM print them, and
+//! `listing` spells out what the printed text refers to by number; `report` compares the lines. `steps`
 //! does the last three after each pass of a pipeline, and `source` compares comments and plain text for git.
 //!
 //! Invariant: if no change is reported, the modules are the same program. Pairing and matching only choose names, and
@@ -12,6 +13,7 @@
 //!
 //! Cost: near-linear in the two modules, plus a line diff of each function that changed.
 
+mod bodies;
 mod dependencies;
 mod files;
 mod listing;

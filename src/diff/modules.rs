@@ -1,5 +1,6 @@
 //! Compares two modules.
 
+use super::bodies::Bodies;
 use super::listing::{self, Listing};
 use super::matching::Naming;
 use super::order::{self, Sections};
@@ -14,22 +15,28 @@ use rustc_hash::FxHashMap;
 /// Edits both modules as it goes.
 pub fn compare(old: Module, new: Module, settings: &Settings) -> Vec<Change> {
     let modules = [old, new];
-    modules.into_iter().for_each(|module| strip::ignored(module, settings));
+    for module in modules {
+        // The reader has dropped any debug info that lacks this flag.
+        if module.has_flag("Debug Info Version") {
+            strip::debug_info(module, settings);
+        }
+        strip::ignored(module, settings);
+    }
     let mut pairs = pairing::pair_and_rename(old, new);
     if !settings.functions.is_empty() {
         pairs = scope::select(pairs, modules, &settings.functions);
     }
-    for pair in &pairs {
-        let model = pair.old.and_then(|global| Naming::normalize(global, None));
-        pair.new.and_then(|global| Naming::normalize(global, model.as_ref()));
-        pair.sides().for_each(order::sort_list);
-    }
+    // Templates do not hold debug records.
+    let mut bodies = modules.map(|module| (!settings.debug_info).then(|| Bodies::new(module)));
+    pairs.iter().for_each(|pair| normalize(pair, &mut bodies));
     let pairs: FxHashMap<&[u8], &Pair> = pairs.iter().map(|pair| (&pair.name[..], pair)).collect();
 
     let texts = modules.map(Module::text);
     let mut printed = texts.each_ref().map(|text| Printed::split(text));
     types::unify(printed.each_mut().map(|side| &mut side.types));
-    let listings = printed.map(|side| Listing::new(side, settings, |name| pairs.contains_key(name)));
+    let [before, after] = printed;
+    let listings = [(before, &bodies[0]), (after, &bodies[1])]
+        .map(|(side, bodies)| Listing::new(side, bodies.as_ref(), settings, |name| pairs.contains_key(name)));
     let mut changes = listing::compare(&listings, |kind, name, lines| {
         let change = report::change(kind, name, lines, settings.context);
         match pairs.get(name).filter(|_| matches!(kind, Kind::Function | Kind::Global)) {
@@ -48,6 +55,20 @@ pub fn compare(old: Module, new: Module, settings: &Settings) -> Vec<Change> {
     changes.extend(before.changes_to(&after, settings.context));
     changes.sort_by_key(|change| change.kind);
     changes
+}
+
+fn normalize(pair: &Pair, bodies: &mut [Option<Bodies>; 2]) {
+    pair.sides().for_each(order::sort_list);
+    let mut model = None;
+    for (global, bodies) in [pair.old, pair.new].into_iter().zip(bodies) {
+        let Some(function) = global.and_then(|it| it.as_function()).filter(|it| !it.is_declaration()) else { continue };
+        let naming = Naming::new(function, model.as_ref());
+        match bodies {
+            Some(bodies) => bodies.take(function, &naming.form),
+            None => _ = naming.form.apply(),
+        }
+        model = Some(naming);
+    }
 }
 
 fn with_new_name(change: Option<Change>, kind: Kind, pair: &Pair) -> Option<Change> {

@@ -4,6 +4,7 @@
 //! other globals, of `llvm.used`, or of constructors whose priorities differ.
 
 use super::report::{self, Change, Kind};
+use crate::llvm::text::tokens::symbol_token;
 use crate::llvm::{Constant, Global, Module};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -61,7 +62,7 @@ impl Sections {
         let mut sections = Self::default();
         for global in module.globals() {
             for section in sections_of(global) {
-                sections.0.entry(section).or_default().extend(name(global).map(|it| format!("@{}", it.escape_ascii())));
+                sections.0.entry(section).or_default().extend(name(global).map(|it| symbol_token(&it)));
             }
         }
         sections

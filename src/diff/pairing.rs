@@ -36,6 +36,7 @@ impl Pair {
     }
 }
 
+/// Only a global that its name does not pair has a content, details, shapes and neighbours.
 struct Summary {
     global: Global,
     name: Vec<u8>,
@@ -83,6 +84,7 @@ const CRITERIA: [(Criterion, bool); 12] = [
 pub fn pair_and_rename(old: Module, new: Module) -> Vec<Pair> {
     let mut sides = [old, new].map(summarize);
     pair_by_name(&mut sides);
+    sides.iter_mut().for_each(|side| describe_unpaired(side));
     let (mut next, mut restarts) = (0, 0);
     while let Some(&(criterion, takes_ties)) = CRITERIA.get(next) {
         next += 1;
@@ -159,36 +161,48 @@ fn summarize(module: Module) -> Vec<Summary> {
         .filter(|global| !global.has_name())
         .zip(0..)
         .for_each(|(it, at)| it.set_name(format!("unnamed.{at}")));
-    let numbers: FxHashMap<Global, usize> = module.globals().zip(0..).collect();
-    let summary = |(global, &stem): (Global, &u64)| {
-        let mut references = Vec::new();
+    let summary = |(global, stem): (Global, u64)| {
+        let (name, shapes, references, referrers) = (global.name_bytes(), Vec::new(), Vec::new(), Vec::new());
+        Summary { global, name, stem, content: 0, details: 0, shapes, references, referrers, partner: None }
+    };
+    module.globals().zip(stems).map(summary).collect()
+}
+
+fn describe_unpaired(side: &mut [Summary]) {
+    let numbers: FxHashMap<Global, usize> = side.iter().map(|own| own.global).zip(0..).collect();
+    for own in side.iter_mut().filter(|own| own.partner.is_none()) {
+        let global = own.global;
         let mut of_constants = |user: Value| {
             let constants = user.operands().filter(|operand| operand.as_constant().is_some());
             unordered(constants.map(|constant| {
                 digest::of_constant(constant, CONSTANT_PARTS, |other| {
-                    references.push(numbers[&other]);
+                    own.references.push(numbers[&other]);
                     0
                 })
             }))
         };
-        let insts = global.as_function().into_iter().flat_map(|function| function.insts());
-        let shapes = insts.map(|inst| mix(digest::of_operation(inst, inst.opcode()), of_constants(*inst)));
-        let shapes = shapes.sorted_unstable().collect_vec();
-        let content =
-            mix(of_constants(global.value()) ^ digest::of_type(global.value_type()), unordered(shapes.clone()));
-        let insts = global.as_function().into_iter().flat_map(|function| function.insts());
-        let details = unordered(insts.map(|inst| mix(inst.flags().bits().into(), inst.metadata().len() as u64)));
-        let name = global.name_bytes();
-        Summary { global, name, stem, content, details, shapes, references, referrers: Vec::new(), partner: None }
-    };
-    let mut summaries = module.globals().zip(&stems).map(summary).collect_vec();
-    for from in 0..summaries.len() {
-        for at in 0..summaries[from].references.len() {
-            let to = summaries[from].references[at];
-            summaries[to].referrers.push(from);
+        let insts = || global.as_function().into_iter().flat_map(|function| function.insts());
+        let shapes = insts().map(|inst| mix(digest::of_operation(inst, inst.opcode()), of_constants(*inst)));
+        own.shapes = shapes.sorted_unstable().collect();
+        let outline = of_constants(global.value()) ^ digest::of_type(global.value_type());
+        own.content = mix(outline, unordered(own.shapes.iter().copied()));
+        own.details = unordered(insts().map(|inst| mix(inst.flags().bits().into(), inst.metadata().len() as u64)));
+        own.referrers = referrers(global).iter().map(|referrer| numbers[referrer]).collect();
+    }
+}
+
+/// The globals whose code or initializer refers to `global`, once for each use.
+fn referrers(global: Global) -> Vec<Global> {
+    let (mut pending, mut seen, mut found) = (vec![global.value()], FxHashSet::default(), Vec::new());
+    while let Some(used) = pending.pop() {
+        for user in used.users() {
+            match user.as_inst().map(|inst| *inst.function()).or(user.as_global()) {
+                Some(referrer) => found.push(referrer),
+                None => pending.extend(seen.insert(user).then_some(user)),
+            }
         }
     }
-    summaries
+    found
 }
 
 /// `tags` holds what each global of the same side looks like to its neighbours.

@@ -100,21 +100,22 @@ pub(super) fn change<Line: AsRef<str> + PartialEq>(
 }
 
 /// The stretches in which two sequences differ, by Myers' algorithm.
-pub(super) fn differences<T: Eq + std::hash::Hash>(
-    old: impl Iterator<Item = T>,
-    new: impl Iterator<Item = T>,
-) -> Vec<[Range<usize>; 2]> {
+pub(super) fn differences<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<[Range<usize>; 2]> {
+    // Comparing the ends is far cheaper than hashing them.
+    let start = old.iter().zip(new).take_while(|(was, is)| was == is).count();
+    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(was, is)| was == is).count();
     let mut input = InternedInput { before: Vec::new(), after: Vec::new(), interner: imara_diff::Interner::new(0) };
-    input.update_before(old);
-    input.update_after(new);
+    input.update_before(old[start..old.len() - end].iter());
+    input.update_after(new[start..new.len() - end].iter());
     let mut diff = Diff::compute(Algorithm::Myers, &input);
     diff.postprocess_no_heuristic(&input);
-    diff.hunks().map(|hunk| [hunk.before, hunk.after].map(|range| range.start as usize..range.end as usize)).collect()
+    let in_whole = |range: Range<u32>| start + range.start as usize..start + range.end as usize;
+    diff.hunks().map(|hunk| [hunk.before, hunk.after].map(in_whole)).collect()
 }
 
 fn hunks(old: &[&str], new: &[&str], context: usize, has_blocks: bool) -> Vec<Hunk> {
     let labels: Vec<_> = old.iter().enumerate().filter(|(_, line)| has_blocks && line.ends_with(':')).collect();
-    let edits = differences(old.iter(), new.iter());
+    let edits = differences(old, new);
     let groups = edits.chunk_by(|[one, _], [next, _]| next.start - one.end <= context.saturating_mul(2));
     let hunk = |group: &[[Range<usize>; 2]]| {
         let [first_old, first_new] = &group[0];

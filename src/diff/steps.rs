@@ -70,7 +70,12 @@ impl<'a> History<'a> {
     pub fn after(&mut self, run: &PassRun) -> Result<Vec<Change>> {
         let is_whole = run.functions.is_empty() || run.functions.iter().any(Vec::is_empty);
         let names = if is_whole { self.all_names() } else { run.functions.iter().map(|it| self.find(it)).collect() };
-        let verify = |global: Global| global.as_function().map_or(Ok(()), |function| function.verify());
+        let mut module = run.functions.is_empty().then_some(self.module);
+        let verify = |global: Global| match global.as_function() {
+            Some(function) if !run.functions.is_empty() => function.verify(),
+            // Once, and only if something changed.
+            _ => module.take().map_or(Ok(()), Module::verify),
+        };
         self.update(names, is_whole, verify).with_context(|| format!("{run} left invalid IR"))
     }
 
@@ -102,7 +107,7 @@ impl<'a> History<'a> {
         &mut self,
         mut names: IndexMap<Name, Option<Global>>,
         is_whole: bool,
-        verify: impl Fn(Global) -> Result<()>,
+        mut verify: impl FnMut(Global) -> Result<()>,
     ) -> Result<Vec<Change>> {
         let (mut revisions, mut done) = (Vec::new(), 0);
         while let Some((name, &global)) = names.get_index(done) {
@@ -112,7 +117,7 @@ impl<'a> History<'a> {
             if fingerprint == self.snapshots.get(&name).map(|snapshot| snapshot.fingerprint) {
                 continue;
             }
-            global.map(&verify).transpose()?;
+            global.map(&mut verify).transpose()?;
             let old = self.snapshots.get_mut(&name).map(std::mem::take).unwrap_or_default();
             let mut used = Vec::new();
             match global.zip(fingerprint) {
@@ -178,9 +183,11 @@ impl<'a> History<'a> {
             copy.set_name(name);
         }
         let copy = excerpt.copies[0].1;
+        strip::debug_info(*excerpt.module, self.settings);
         strip::ignored(*excerpt.module, self.settings);
         order::sort_list(copy);
-        let naming = Naming::normalize(copy, model);
+        let naming = copy.as_function().filter(|it| !it.is_declaration()).map(|it| Naming::new(it, model));
+        naming.iter().for_each(|naming| _ = naming.form.apply());
         let uses = used.iter().map(|(name, _)| name.clone()).collect();
         Snapshot { fingerprint, text: excerpt.module.text(), naming, ty, uses }
     }
@@ -203,6 +210,7 @@ impl<'a> History<'a> {
         let mut changes = Vec::new();
         if is_whole {
             let excerpt = self.module.excerpt_without_globals();
+            strip::debug_info(*excerpt.module, self.settings);
             strip::ignored(*excerpt.module, self.settings);
             let before = std::mem::replace(&mut self.header, excerpt.module.text());
             revisions.push((Name::new(), before));
@@ -218,7 +226,8 @@ impl<'a> History<'a> {
             if texts[0] == texts[1] {
                 continue;
             }
-            let sides = texts.map(|text| Listing::new(Printed::split(text), self.settings, |other| other == name));
+            let sides =
+                texts.map(|text| Listing::new(Printed::split(text), None, self.settings, |other| other == name));
             let unknown = sides[1].definitions().iter().filter(|&line| !self.known_definitions.contains(&line[..]));
             definitions.extend(unknown.map(|line| line.to_string()));
             changes.extend(listing::compare(&sides, |kind, listed, lines| {

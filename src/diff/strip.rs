@@ -54,10 +54,13 @@ const BINDING_FLAGS: [&str; 3] = ["target-abi", "NumRegisterParameters", "overri
 const DEBUG_FLAGS: [&str; 6] =
     ["Debug Info Version", "Dwarf Version", "DWARF64", "CodeView", "CodeViewGHash", "debug-info-assignment-tracking"];
 
-pub fn ignored(module: Module, settings: &Settings) {
+pub fn debug_info(module: Module, settings: &Settings) {
     if !settings.debug_info {
         module.strip_debug_info();
     }
+}
+
+pub fn ignored(module: Module, settings: &Settings) {
     let insts = || module.definitions().flat_map(|function| function.insts());
     if settings.ignore_flags {
         insts().for_each(|inst| inst.set_flags(Flags::empty()));

@@ -1,16 +1,19 @@
 //! Turns a crash or a fatal error of LLVM into a message that says what was going on, and an exit status.
 
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
+use std::cell::RefCell;
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::Mutex;
+use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 const CRASHES: [Signal; 6] =
     [Signal::SIGSEGV, Signal::SIGBUS, Signal::SIGILL, Signal::SIGFPE, Signal::SIGABRT, Signal::SIGTRAP];
 const SPARE_STACK_BYTES: usize = 1 << 20;
 
-/// What follows the cause in the message, such as ` in pass 'licm'`.
-static CIRCUMSTANCE: Mutex<String> = Mutex::new(String::new());
+thread_local! {
+    /// What follows the cause in the message, such as ` in pass 'licm'`. It must outlast the start of `exit`.
+    static CIRCUMSTANCE: ManuallyDrop<RefCell<String>> = const { ManuallyDrop::new(RefCell::new(String::new())) };
+}
 static STATUS: AtomicU8 = AtomicU8::new(1);
 
 /// Sends the signals of a crash to `handler`, on a spare stack, since this thread's own may have overflowed.
@@ -34,7 +37,7 @@ pub fn exit_with(status: u8) -> nix::Result<()> {
     }
     /// LLVM calls `exit` after it has printed an error in the input.
     extern "C" fn on_exit() {
-        if CIRCUMSTANCE.try_lock().is_ok_and(|circumstance| !circumstance.is_empty()) {
+        if CIRCUMSTANCE.with(|held| !held.borrow().is_empty()) {
             end(&["error"])
         }
     }
@@ -48,10 +51,10 @@ pub fn exit_with(status: u8) -> nix::Result<()> {
 
 /// Allocates nothing, since the heap may be broken.
 fn end(cause: &[&str]) -> ! {
-    let circumstance = CIRCUMSTANCE.try_lock();
-    for part in ["whittle: "].iter().chain(cause).chain(&[circumstance.as_ref().map_or("", |it| it), "\n"]) {
-        unsafe { libc::write(libc::STDERR_FILENO, part.as_ptr().cast(), part.len()) };
-    }
+    let write = |part: &str| _ = unsafe { libc::write(libc::STDERR_FILENO, part.as_ptr().cast(), part.len()) };
+    ["whittle: "].iter().chain(cause).for_each(|part| write(part));
+    CIRCUMSTANCE.with(|held| held.try_borrow().iter().for_each(|circumstance| write(circumstance)));
+    write("\n");
     exit(STATUS.load(Relaxed))
 }
 
@@ -62,5 +65,5 @@ pub fn exit(status: u8) -> ! {
 
 /// Returns the circumstance that held until now.
 pub(super) fn set_circumstance(circumstance: String) -> String {
-    CIRCUMSTANCE.lock().map(|mut held| std::mem::replace(&mut *held, circumstance)).unwrap_or_default()
+    CIRCUMSTANCE.with(|held| held.replace(circumstance))
 }

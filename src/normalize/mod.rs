@@ -98,9 +98,15 @@ impl NormalForm {
         self.schedule = Schedule::new(&self.graph, &self.identities, &self.ranks);
     }
 
+    /// The part of `apply` that stays inside each instruction. Call just one of the two.
+    pub fn order_operands(&self) {
+        rewrite::order_operands(&self.graph, &self.schedule, self.settings.reorder_operands);
+    }
+
     pub fn apply(&self) -> Change {
         if !self.settings.preserve_order {
-            rewrite::reorder(&self.graph, &self.schedule, self.settings.reorder_operands);
+            self.order_operands();
+            rewrite::order_blocks_and_instructions(&self.graph, &self.schedule);
         }
         self.function.with_names(|| rewrite::rename(&self.graph, &self.names));
         if self.settings.preserve_order { Change::Instructions } else { Change::Anything }

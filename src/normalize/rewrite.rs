@@ -7,10 +7,13 @@ use crate::llvm::{Block, Inst, Opcode, Phi};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-pub fn reorder(graph: &Graph, schedule: &Schedule, swap_operands: bool) {
-    let blocks = graph.blocks.iter().filter_map(|&id| graph[id].value.as_block()).collect_vec();
-    blocks.iter().tuple_windows().for_each(|(&first, &second)| second.move_after(first));
-    let places: FxHashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
+fn blocks(graph: &Graph) -> Vec<Block> {
+    graph.blocks.iter().filter_map(|&id| graph[id].value.as_block()).collect()
+}
+
+/// Orders what is inside each instruction: phi entries, cases and operands.
+pub fn order_operands(graph: &Graph, schedule: &Schedule, swap_operands: bool) {
+    let places: FxHashMap<Block, usize> = blocks(graph).into_iter().zip(0..).collect();
     for id in graph.ids() {
         match graph[id].opcode() {
             Some(Opcode::Phi) => graph[id].value.as_phi().into_iter().for_each(|phi| sort_entries(phi, &places)),
@@ -19,6 +22,11 @@ pub fn reorder(graph: &Graph, schedule: &Schedule, swap_operands: bool) {
             _ => {}
         }
     }
+}
+
+pub fn order_blocks_and_instructions(graph: &Graph, schedule: &Schedule) {
+    let blocks = blocks(graph);
+    blocks.iter().tuple_windows().for_each(|(&first, &second)| second.move_after(first));
     for &block in &graph.blocks {
         reorder_block(graph, block, &schedule.order[block.index() + 1..=graph.terminator(block).index()]);
     }

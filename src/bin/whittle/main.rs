@@ -9,6 +9,10 @@ mod similar;
 use clap::{CommandFactory, Parser};
 use std::process::ExitCode;
 
+/// The diff makes many short-lived tables while LLVM frees instructions, which fragments the C library's heap.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Compare, search and reduce LLVM IR, and set up builds for the Whittle plugin
 #[derive(Parser)]
 #[command(name = "whittle", version = concat!(env!("CARGO_PKG_VERSION"), " (LLVM ", env!("WHITTLE_LLVM_MAJOR"), ")"))]

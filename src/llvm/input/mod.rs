@@ -9,7 +9,7 @@ use containers::{Kind, bitcode_files, is_bitcode};
 use itertools::Itertools;
 use std::io::Read;
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// One module of a file, or a member of an archive that holds none.
 #[derive(Clone)]
@@ -18,7 +18,7 @@ pub struct Part {
     /// that is no archive.
     pub suffix: String,
     file: String,
-    bytes: Rc<Vec<u8>>,
+    bytes: Arc<Vec<u8>>,
     /// Which module of the bytes it is.
     index: Option<usize>,
     /// Whether the file holds anything else, such as machine code or another module.
@@ -50,7 +50,7 @@ fn split(bytes: Vec<u8>, path: &Path, file: &str) -> Result<Vec<Part>> {
     let part = |suffix, bytes, index| Part { suffix, file: file.to_owned(), bytes, index, is_embedded: true };
     // A split LTO unit has two modules, and `ld -r` joins the bitcode of many objects.
     let modules_in = |bitcode: Vec<Vec<u8>>, member: &str| {
-        let modules = bitcode.into_iter().map(Rc::new).flat_map(|bytes| {
+        let modules = bitcode.into_iter().map(Arc::new).flat_map(|bytes| {
             let count = unsafe { WhittleCountModules(bytes[..].into()) };
             (0..count.max(1)).map(move |index| (bytes.clone(), index))
         });
@@ -59,14 +59,14 @@ fn split(bytes: Vec<u8>, path: &Path, file: &str) -> Result<Vec<Part>> {
     };
     ensure!(!bytes.is_empty(), "the file is empty; check the command that wrote it");
     let mut parts = match Kind::of(&bytes)? {
-        Kind::Text => return Ok(vec![Part { is_embedded: false, ..part(String::new(), Rc::new(bytes), Some(0)) }]),
+        Kind::Text => return Ok(vec![Part { is_embedded: false, ..part(String::new(), Arc::new(bytes), Some(0)) }]),
         Kind::Bitcode | Kind::Object => modules_in(bitcode_files(&bytes)?, ""),
         Kind::Archive => {
             let mut parts = Vec::new();
             for (name, content) in containers::members(&bytes, path)? {
                 let member = format!("({name})");
                 match modules_in(bitcode_files(&content).unwrap_or_default(), &member) {
-                    modules if modules.is_empty() => parts.push(part(member, Rc::new(content), None)),
+                    modules if modules.is_empty() => parts.push(part(member, Arc::new(content), None)),
                     modules => parts.extend(modules),
                 }
             }
@@ -83,7 +83,7 @@ fn split(bytes: Vec<u8>, path: &Path, file: &str) -> Result<Vec<Part>> {
 impl Part {
     /// A module with nothing in it.
     pub fn empty() -> Self {
-        Self { suffix: String::new(), file: String::new(), bytes: Rc::default(), index: Some(0), is_embedded: false }
+        Self { suffix: String::new(), file: String::new(), bytes: Arc::default(), index: Some(0), is_embedded: false }
     }
 
     /// Such as `libz.a(inflate.o)`.
@@ -131,6 +131,24 @@ impl Part {
             _ => error,
         }
     }
+}
+
+/// Parses two parts at once, each on a thread and into a context of its own.
+pub fn parse_two<'a>(parts: [&Part; 2], contexts: &'a mut [Context; 2]) -> Result<[OwnedModule<'a>; 2]> {
+    /// What a program's main thread usually gets.
+    const STACK_BYTES: usize = 8 << 20;
+    struct Handover<T>(T);
+    // Nothing else can use a context, or a module in it, while it is borrowed here.
+    unsafe impl<T> Send for Handover<T> {}
+
+    let [first, second] = contexts;
+    let parse = move |context: Handover<&'a Context>| Handover(parts[0].parse(context.0));
+    let lent = Handover(&*first);
+    std::thread::scope(|scope| {
+        let other = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || parse(lent))?;
+        let own = parts[1].parse(second);
+        Ok([other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).0?, own?])
+    })
 }
 
 const CLANG_ADVICE: &str = "clang writes IR with -emit-llvm or -flto";

@@ -1,9 +1,11 @@
 //! What shows in the text of IR beside its data flow: names, the order of cases, constant data and debug info.
 
 mod record;
+mod templates;
 pub mod tokens;
 
 pub use record::{Record, RecordKind, RecordSubject};
+pub use templates::Templates;
 
 use super::prelude::*;
 use llvm_sys::comdat::{LLVMGetComdatSelectionKind, LLVMGetOrInsertComdat, LLVMSetComdatSelectionKind};

@@ -67,6 +67,18 @@ pub fn name_of(token: &str) -> Vec<u8> {
     pieces.fold(first, |name, piece| [name, piece].join(&b'\\'))
 }
 
+/// The `Global` token for a name, as LLVM prints it.
+pub fn symbol_token(name: &[u8]) -> String {
+    let is_plain = name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(byte));
+    let quote = if is_plain && !name.first().is_some_and(u8::is_ascii_digit) { "" } else { "\"" };
+    let escape = |&byte: &u8| match byte {
+        b'\\' => "\\\\".to_owned(),
+        b' '..=b'~' if byte != b'"' => char::from(byte).into(),
+        _ => format!("\\{byte:02X}"),
+    };
+    format!("@{quote}{}{quote}", name.iter().map(escape).collect::<String>())
+}
+
 /// Text in which each byte that is not UTF-8 is written as LLVM would write it in a string.
 pub fn escape_invalid(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
