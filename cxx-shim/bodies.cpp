@@ -69,7 +69,11 @@ void WhittleReplaceWithAlias(LLVMValueRef Ref, LLVMValueRef Target) {
   Alias->setDSOLocal(F->isDSOLocal());
   Alias->takeName(F);
   F->replaceAllUsesWith(Alias);
-  F->eraseFromParent();
+}
+
+LLVMValueRef WhittleAddPrivateAlias(LLVMValueRef Ref) {
+  Function *F = unwrap<Function>(Ref);
+  return wrap(GlobalAlias::create(GlobalValue::PrivateLinkage, F->getName() + ".local", F));
 }
 
 void WhittlePrintAlone(LLVMValueRef Ref, LLVMValueRef const *Globals, size_t Count, WhittleSink Sink) {
@@ -114,36 +118,62 @@ void WhittlePrintInstructions(LLVMValueRef const *Insts, size_t Count, WhittleSi
   write(Sink, Text);
 }
 
-bool WhittleAddSubprogram(LLVMValueRef Ref, LLVMValueRef Like) {
+bool WhittleAddSubprogram(LLVMValueRef Ref, LLVMValueRef Like, WhittleText Suffix) {
   Function &F = *unwrap<Function>(Ref);
   DISubprogram *Model = unwrap<Function>(Like)->getSubprogram();
   if (!Model)
     return false;
   DIBuilder Builder(*F.getParent(), /*AllowUnresolved=*/false, Model->getUnit());
+  std::string Name = (Model->getName() + view(Suffix)).str();
+  std::string LinkageName = Model->getLinkageName().empty() ? "" : (Model->getLinkageName() + view(Suffix)).str();
   DISubprogram *Own = Builder.createFunction(
-      Model->getFile(), F.getName(), "", Model->getFile(), 0,
-      Builder.createSubroutineType(Builder.getOrCreateTypeArray({})), 0, DINode::FlagArtificial,
+      Model->getFile(), Name, LinkageName, Model->getFile(), Model->getLine(),
+      Builder.createSubroutineType(Builder.getOrCreateTypeArray({})), Model->getScopeLine(),
+      DINode::FlagArtificial | (Model->getFlags() & DINode::FlagAllCallsDescribed),
       DISubprogram::SPFlagDefinition | DISubprogram::SPFlagOptimized | DISubprogram::SPFlagLocalToUnit);
   Builder.finalizeSubprogram(Own);
   F.setSubprogram(Own);
   return true;
 }
 
-void WhittleLocateShared(LLVMValueRef Ref, LLVMValueRef const *Originals, size_t Count) {
+bool WhittleLocateLike(LLVMValueRef Ref, LLVMValueRef Original) {
   Instruction *I = unwrap<Instruction>(Ref);
   DISubprogram *Own = I->getFunction()->getSubprogram();
-  if (!Own)
-    return I->setDebugLoc({});
-  auto Of = [](LLVMValueRef Original) { return unwrap<Instruction>(Original)->getDebugLoc().get(); };
-  const DILocation *First = Count ? Of(Originals[0]) : nullptr;
-  bool OneLine = First && First->getFile() && all_of(ArrayRef(Originals, Count), [&](LLVMValueRef Original) {
-                   const DILocation *Other = Of(Original);
-                   return Other && Other->getLine() == First->getLine() && Other->getFile() == First->getFile();
-                 });
+  I->setDebugLoc({});
+  const DILocation *Innermost = unwrap<Instruction>(Original)->getDebugLoc().get();
+  if (!Own || !Innermost || Innermost->getLine() == 0)
+    return false;
+  SmallVector<const DILocation *> Inlined;
+  for (const DILocation *Frame = Innermost; Frame; Frame = Frame->getInlinedAt())
+    Inlined.push_back(Frame);
+  const DILocation *Outermost = Inlined.pop_back_val();
   DILocalScope *Scope = Own;
-  if (OneLine && First->getFile() != Own->getFile())
-    Scope = DILexicalBlockFile::get(I->getContext(), Own, First->getFile(), 0);
-  I->setDebugLoc(DILocation::get(I->getContext(), OneLine ? First->getLine() : 0, 0, Scope));
+  if (Outermost->getFile() != Own->getFile())
+    Scope = DILexicalBlockFile::get(I->getContext(), Own, Outermost->getFile(), 0);
+  DILocation *Location = DILocation::get(I->getContext(), Outermost->getLine(), Outermost->getColumn(), Scope);
+  for (const DILocation *Frame : reverse(Inlined))
+    Location = DILocation::get(I->getContext(), Frame->getLine(), Frame->getColumn(), Frame->getScope(), Location);
+  I->setDebugLoc(Location);
+  return true;
+}
+
+void WhittleFillLocations(LLVMValueRef Ref) {
+  Function &F = *unwrap<Function>(Ref);
+  DISubprogram *Own = F.getSubprogram();
+  if (!Own)
+    return;
+  auto HasLine = [](const Instruction &I) { return I.getDebugLoc() && I.getDebugLoc().getLine() != 0; };
+  DebugLoc Nearest = DILocation::get(F.getContext(), Own->getScopeLine(), 0, Own);
+  for (BasicBlock &Block : F) {
+    if (auto First = find_if(Block, HasLine); First != Block.end())
+      Nearest = First->getDebugLoc();
+    for (Instruction &I : Block) {
+      if (HasLine(I))
+        Nearest = I.getDebugLoc();
+      else if (!isa<AllocaInst>(I))
+        I.setDebugLoc(Nearest);
+    }
+  }
 }
 
 void WhittleEnsureLocation(LLVMValueRef Ref) {

@@ -17,16 +17,20 @@ size_t WhittleCountComdatMembers(LLVMComdatRef Comdat);
 void WhittleClearBody(LLVMValueRef F);
 void WhittleMergeIntoPredecessor(LLVMBasicBlockRef Block);
 void WhittleChangeInvokeToCall(LLVMValueRef Invoke);
+/* Leaves F with no name and no use. */
 void WhittleReplaceWithAlias(LLVMValueRef F, LLVMValueRef Target);
+LLVMValueRef WhittleAddPrivateAlias(LLVMValueRef F);
 /* Prints a copy of F without debug info or local names, in a module that declares the given globals. */
 void WhittlePrintAlone(LLVMValueRef F, LLVMValueRef const *Globals, size_t Count, WhittleSink Text);
 /* Prints instructions of one function, each followed by a null byte. */
 void WhittlePrintInstructions(LLVMValueRef const *Insts, size_t Count, WhittleSink Text);
 
-/* Gives F an artificial subprogram in the unit of Like, if Like has debug info. */
-bool WhittleAddSubprogram(LLVMValueRef F, LLVMValueRef Like);
-/* Locates Inst in its own function: on the line that all Originals are on, or else on line 0. */
-void WhittleLocateShared(LLVMValueRef Inst, LLVMValueRef const *Originals, size_t Count);
+/* Gives F a subprogram with the name of Like's and the suffix, if Like has debug info. */
+bool WhittleAddSubprogram(LLVMValueRef F, LLVMValueRef Like, WhittleText Suffix);
+/* Gives Inst the line and the inlined frames of Original, in its own function. Fails, and leaves none, without a line. */
+bool WhittleLocateLike(LLVMValueRef Inst, LLVMValueRef Original);
+/* Gives each instruction that has no line that of a neighbour. */
+void WhittleFillLocations(LLVMValueRef F);
 /* Gives Inst the function's first line if it has no location. */
 void WhittleEnsureLocation(LLVMValueRef Inst);
 /* Returns 0 where the line is not known. */

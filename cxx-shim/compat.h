@@ -17,12 +17,25 @@
 asm(".weak _ZN4llvm11APFloatBase18semPPCDoubleDoubleE");
 #endif
 
+namespace llvm {
+class LLVMTargetMachine;
+class TargetMachine;
+} // namespace llvm
+
 namespace whittle {
 
+#if LLVM_VERSION_MAJOR >= 21
+inline void setTriple(llvm::Module &M, const llvm::Triple &Triple) { M.setTargetTriple(Triple); }
+#else
+inline void setTriple(llvm::Module &M, const llvm::Triple &Triple) { M.setTargetTriple(Triple.str()); }
+#endif
+
 #if LLVM_VERSION_MAJOR >= 20
+using CodeGenerator = llvm::TargetMachine;
 inline bool hasSameSign(const llvm::ICmpInst &Compare) { return Compare.hasSameSign(); }
 inline void setSameSign(llvm::ICmpInst &Compare, bool On) { Compare.setSameSign(On); }
 #else
+using CodeGenerator = llvm::LLVMTargetMachine;
 inline bool hasSameSign(const llvm::ICmpInst &) { return false; }
 inline void setSameSign(llvm::ICmpInst &, bool) {}
 #endif

@@ -201,12 +201,14 @@ bool WhittleWantsRemarks(LLVMContextRef Ref, const char *Pass) {
   return Context.getLLVMRemarkStreamer() || Context.getDiagHandlerPtr()->isAnyRemarkEnabled(Pass);
 }
 
-void WhittleEmitRemark(const char *Pass, bool Applied, WhittleText Name, LLVMValueRef Ref, WhittleText Message) {
-  const Instruction *At = unwrap<Instruction>(Ref);
+void WhittleEmitRemark(const char *Pass, bool Applied, WhittleText Name, LLVMBasicBlockRef Ref, LLVMMetadataRef Location,
+                       WhittleText Message) {
+  const BasicBlock *Block = unwrap(Ref);
+  DebugLoc At(cast_or_null<DILocation>(unwrap(Location)));
   if (Applied)
-    At->getContext().diagnose(OptimizationRemark(Pass, view(Name), At) << view(Message));
+    Block->getContext().diagnose(OptimizationRemark(Pass, view(Name), At, Block) << view(Message));
   else
-    At->getContext().diagnose(OptimizationRemarkMissed(Pass, view(Name), At) << view(Message));
+    Block->getContext().diagnose(OptimizationRemarkMissed(Pass, view(Name), At, Block) << view(Message));
 }
 
 void WhittleFail(WhittleText Message, bool IsBug) {

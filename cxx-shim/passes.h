@@ -49,6 +49,8 @@ bool WhittleRunOnFunction(WhittleHost *Host, LLVMValueRef F, WhittleText Pipelin
 void WhittleForgetAnalyses(WhittleHost *Host, LLVMValueRef F);
 
 bool WhittleWantsRemarks(LLVMContextRef Context, const char *Pass);
-void WhittleEmitRemark(const char *Pass, bool Applied, WhittleText Name, LLVMValueRef Inst, WhittleText Message);
+/* Location may be null. */
+void WhittleEmitRemark(const char *Pass, bool Applied, WhittleText Name, LLVMBasicBlockRef Block, LLVMMetadataRef Location,
+                       WhittleText Message);
 /* Ends the host. For a bug, it does so as for one of its own, with a stack trace where it prints one. */
 void WhittleFail(WhittleText Message, bool IsBug) __attribute__((noreturn));

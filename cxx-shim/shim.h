@@ -25,6 +25,7 @@ typedef struct {
 /* The pass manager that runs a pass. */
 typedef struct WhittleHost WhittleHost;
 
+#include "backend.h"
 #include "bodies.h"
 #include "excerpt.h"
 #include "facts.h"

@@ -49,6 +49,10 @@ if memcheck:
     config.available_features.add("valgrind")
 config.substitutions += [
     ("%runs", runs),
+    ("%no_larger", f"bash {shlex.quote(str(Path(__file__).parent / 'no_larger.sh'))}"),
+    # Succeeds if the object, executable or text holds a function that the size passes made.
+    ("%shares", "grep -caE '[.](outlined|merged|shared)'"),
+    ("%every_rewrite", "env WHITTLE_OPTIONS='whittle-shrink<no-cost>'"),
     ("%plugin", plugin),
     ("%opt", f"{memcheck}opt -load-pass-plugin={plugin}"),
     ("%clangxx", f"clang++ -fpass-plugin={plugin}"),

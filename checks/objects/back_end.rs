@@ -9,6 +9,8 @@ use rustc_hash::FxHashMap;
 
 /// The stack may grow by a quarter, and by this much more.
 const SPARE_STACK_BYTES: u64 = 128;
+/// Under an operating system it may also double, up to this much.
+const AMPLE_STACK_BYTES: u64 = 208;
 
 pub fn jumps(pair: &Pair) -> Vec<String> {
     pair.survivors.iter().flat_map(|function| lost_jumps(pair, function)).collect()
@@ -70,7 +72,8 @@ pub fn frames(pair: &Pair) -> Vec<String> {
     let grown = pair.survivors.iter().filter_map(|function| {
         let after = stack_bytes(pair.shrunk, &function.least_after);
         let before = (after > SPARE_STACK_BYTES).then(|| stack_bytes(pair.plain, &function.most_before))?;
-        let limit = before + before / 4 + SPARE_STACK_BYTES;
+        let ample = if pair.facts.is_bare_metal { 0 } else { before.min(AMPLE_STACK_BYTES) };
+        let limit = before + before / 4 + SPARE_STACK_BYTES + ample;
         (after > limit).then(|| format!("{} needs {after} bytes of stack, not {before}", function.name))
     });
     grown.collect()

@@ -27,13 +27,13 @@ pub enum Promise {
     IndirectCalls,
     /// A function under `skip=` keeps its bytes and relocations
     Skipped,
-    /// Over a run, 95% of the bytes of new functions have a source line
+    /// Over a run, 95% of the bytes of new functions have a source line, or as many as of plain code
     Lines,
     /// Debug info does not change the machine code
     SameCode,
     /// With costs, a call that was a jump is reached by jumps alone
     Jumps,
-    /// With costs, a function needs at most 1.25 times its stack and 128 bytes
+    /// With costs, a function needs at most 1.25 times its stack and 128 bytes, and under an operating system up to 208 more
     Frames,
     /// With costs, no global symbol keeps a new library call alive
     LibraryCalls,

@@ -1,7 +1,7 @@
 //! What a run has found so far.
 
 use crate::promise::Promise;
-use crate::trial::Verdict;
+use crate::trial::{Lines, Verdict};
 use std::collections::BTreeMap;
 
 const LEAST_PERCENT_WITH_LINE: f64 = 95.0;
@@ -14,8 +14,8 @@ pub struct Tally {
     pipelines: BTreeMap<String, [u64; 2]>,
     /// The modules that break each promise.
     broken: BTreeMap<Promise, u64>,
-    new_bytes: u64,
-    new_bytes_with_line: u64,
+    new_lines: Lines,
+    plain_lines: Lines,
 }
 
 impl Tally {
@@ -24,8 +24,8 @@ impl Tally {
         let [modules, changed] = self.pipelines.entry(pipeline.into()).or_default();
         *modules += 1;
         *changed += u64::from(verdict.has_changed);
-        self.new_bytes += verdict.new_bytes;
-        self.new_bytes_with_line += verdict.new_bytes_with_line;
+        self.new_lines = self.new_lines.plus(verdict.new_lines);
+        self.plain_lines = self.plain_lines.plus(verdict.plain_lines);
         for findings in verdict.findings.chunk_by(|one, next| one.0 == next.0) {
             let count = self.broken.entry(findings[0].0).or_default();
             *count += 1;
@@ -34,12 +34,10 @@ impl Tally {
         }
     }
 
-    fn percent_with_line(&self) -> Option<f64> {
-        (self.new_bytes > 0).then(|| 100.0 * self.new_bytes_with_line as f64 / self.new_bytes as f64)
-    }
-
+    /// The back end gives spills and copies no line, with or without the plugin.
     fn lacks_lines(&self) -> bool {
-        self.percent_with_line().is_some_and(|percent| percent < LEAST_PERCENT_WITH_LINE)
+        let least = self.plain_lines.percent().map_or(LEAST_PERCENT_WITH_LINE, |it| it.min(LEAST_PERCENT_WITH_LINE));
+        self.new_lines.percent().is_some_and(|percent| percent < least)
     }
 
     pub fn is_clean(&self) -> bool {
@@ -52,8 +50,12 @@ impl std::fmt::Display for Tally {
         for (pipeline, [modules, changed]) in &self.pipelines {
             writeln!(out, "{pipeline} changed {changed} of {modules} modules")?;
         }
-        if let Some(percent) = self.percent_with_line() {
-            writeln!(out, "{percent:.1}% of {} bytes of new functions have a line", self.new_bytes)?;
+        if let Some((new, plain)) = self.new_lines.percent().zip(self.plain_lines.percent()) {
+            let bytes = self.new_lines.bytes;
+            writeln!(
+                out,
+                "{new:.1}% of {bytes} bytes of new functions have a line, and {plain:.1}% without the plugin"
+            )?;
         }
         for (promise, modules) in &self.broken {
             writeln!(out, "broken: {promise}, in {modules} modules")?;
@@ -72,11 +74,14 @@ mod tests {
     #[test]
     fn lines_are_judged_over_the_whole_run() {
         let mut tally = Tally::default();
-        let mut add = |new_bytes, new_bytes_with_line| {
-            tally.add("test", "test", &Verdict { new_bytes, new_bytes_with_line, ..Verdict::default() }, false);
+        let mut add = |new, plain| {
+            let [new_lines, plain_lines] = [new, plain].map(|located| Lines { bytes: 100, located });
+            tally.add("test", "test", &Verdict { new_lines, plain_lines, ..Verdict::default() }, false);
             tally.is_clean()
         };
-        assert!(!add(100, 94));
-        assert!(add(100, 96));
+        assert!(!add(94, 100));
+        assert!(add(96, 100));
+        assert!(!add(80, 80));
+        assert!(add(90, 70));
     }
 }

@@ -161,8 +161,8 @@ fn with_lines(line: u32, callee: &str) -> String {
 fn lines_are_counted_in_new_functions() {
     for triple in ALL {
         let [with, without] = [7, 0].map(|line| verdict(Lines, triple, CALLS_A, &with_lines(line, "a")));
-        assert!(with.new_bytes > 150 && with.new_bytes_with_line * 100 > with.new_bytes * 98, "{triple}");
-        assert!(without.new_bytes > 150 && without.new_bytes_with_line * 10 < without.new_bytes, "{triple}");
+        assert!(with.new_lines.bytes > 150 && with.new_lines.percent() > Some(98.0), "{triple}");
+        assert!(without.new_lines.bytes > 150 && without.new_lines.percent() < Some(10.0), "{triple}");
     }
 }
 

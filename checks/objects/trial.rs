@@ -2,7 +2,7 @@
 
 use crate::back_end;
 use crate::facts::Facts;
-use crate::object::Object;
+use crate::object::{Object, PieceId};
 use crate::pair::Pair;
 use crate::promise::Promise;
 use anyhow::Result;
@@ -15,9 +15,32 @@ use whittle::plugin::run_pipeline;
 pub struct Verdict {
     pub has_changed: bool,
     pub findings: Vec<(Promise, String)>,
-    /// The bytes of new functions in objects with a line table, and how many of them have a line.
-    pub new_bytes: u64,
-    pub new_bytes_with_line: u64,
+    /// Of the new functions, and of all functions without the plugin.
+    pub new_lines: Lines,
+    pub plain_lines: Lines,
+}
+
+/// The bytes of code in objects with a line table, and how many of them have a line.
+#[derive(Clone, Copy, Default)]
+pub struct Lines {
+    pub bytes: u64,
+    pub located: u64,
+}
+
+impl Lines {
+    fn of(object: &Object, functions: impl Iterator<Item = PieceId>) -> Self {
+        let lines =
+            |id: PieceId| Some(Self { bytes: object[id].bytes.len() as u64, located: object[id].bytes_with_line? });
+        functions.filter_map(lines).fold(Self::default(), Self::plus)
+    }
+
+    pub fn plus(self, more: Self) -> Self {
+        Self { bytes: self.bytes + more.bytes, located: self.located + more.located }
+    }
+
+    pub fn percent(self) -> Option<f64> {
+        (self.bytes > 0).then(|| 100.0 * self.located as f64 / self.bytes as f64)
+    }
 }
 
 /// A module, and its objects once they are needed.
@@ -84,9 +107,9 @@ pub fn compare(plain: &Build, shrunk: &Build, pipeline: &str, wanted: &[Promise]
         for (promise, check) in owed.iter().filter_map(|&promise| Some((promise, promise.check()?))) {
             verdict.findings.extend(check(&pair).into_iter().unique().map(|text| (promise, text)));
         }
-        for function in pair.new_functions().map(|id| &pair.shrunk[id]).filter(|_| owed.contains(&Promise::Lines)) {
-            verdict.new_bytes += function.bytes_with_line.map_or(0, |_| function.bytes.len() as u64);
-            verdict.new_bytes_with_line += function.bytes_with_line.unwrap_or(0);
+        if owed.contains(&Promise::Lines) {
+            verdict.new_lines = Lines::of(pair.shrunk, pair.new_functions());
+            verdict.plain_lines = Lines::of(pair.plain, pair.plain.functions());
         }
     }
     if owed.contains(&Promise::Growth) {

@@ -6,13 +6,13 @@
 ; CHECK-LABEL: define i32 @kept(i32 %x)
 ; CHECK-NEXT:    %a = mul i32 %x, %x
 ; CHECK-LABEL: define internal i32 @compared(
-; CHECK-NEXT:    tail call i32 @kept(i32 %x)
+; CHECK-NEXT:    tail call i32 @kept.local(i32 %x)
 ; CHECK-LABEL: define weak i32 @replaceable(
-; CHECK-NEXT:    tail call i32 @kept(i32 %x)
+; CHECK-NEXT:    tail call i32 @kept.local(i32 %x)
 ; CHECK-LABEL: define i32 @main(
 ; CHECK-NEXT:    call i32 @via_kept(i32 2)
 ; CHECK-NEXT:    call i32 @via_kept(i32 3)
-; CHECK-NEXT:    call i32 @kept(i32 4)
+; CHECK-NEXT:    call i32 @compared(i32 4)
 ; CHECK-NEXT:    call i32 @replaceable(i32 5)
 
 ; Where the linker folds for nothing, small functions get no thunk.
@@ -28,7 +28,8 @@ define i32 @anonymous(i32 %x) unnamed_addr { %a = mul i32 %x, %x  %b = add i32 %
 define internal i32 @compared(i32 %x) { %a = mul i32 %x, %x  %b = add i32 %a, 7  ret i32 %b }
 define weak i32 @replaceable(i32 %x) { %a = mul i32 %x, %x  %b = add i32 %a, 7  ret i32 %b }
 
-define internal i32 @via_kept(i32 %x) { %r = call i32 @kept(i32 %x)  ret i32 %r }
+define internal i32 @local_too(i32 %x) { %a = mul i32 %x, %x  %b = add i32 7, %a  ret i32 %b }
+define internal i32 @via_kept(i32 %x) { %r = call i32 @local_too(i32 %x)  ret i32 %r }
 define internal i32 @via_local(i32 %x) { %r = call i32 @local(i32 %x)  ret i32 %r }
 
 define i32 @main() {

@@ -5,9 +5,9 @@
 ; CHECK-LABEL: define i32 @unlike(
 ; CHECK-NEXT:    sdiv
 ; CHECK-LABEL: define i32 @main(
-; CHECK-NEXT:    call i32 @whittle.merged(i32 3, ptr poison, i32 0)
-; CHECK-NEXT:    call i32 @whittle.merged(i32 3, ptr @log, i32 1)
-; CHECK:       define internal i32 @whittle.merged(i32 %0, ptr %1, i32 %2)
+; CHECK-NEXT:    call i32 @{{[^ (]*}}.merged(i32 3, ptr poison, i32 0)
+; CHECK-NEXT:    call i32 @{{[^ (]*}}.merged(i32 3, ptr @log, i32 1)
+; CHECK:       define internal i32 @{{[^ (]*}}.merged(i32 %0, ptr %1, i32 %2)
 ; CHECK:         mul i32 %{{.*}}, 1000
 ; CHECK:         and i32 %2, 1
 ; CHECK:         store volatile i32 %{{.*}}, ptr %1

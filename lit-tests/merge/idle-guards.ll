@@ -2,7 +2,7 @@
 ; RUN: %opt -passes='whittle-merge<no-cost>' -S %s | FileCheck %s
 ; RUN: %runs 'whittle-merge<no-cost>' %s
 
-; CHECK-LABEL: define internal i32 @whittle.merged(
+; CHECK-LABEL: define internal i32 @{{[^ (]*}}.merged(
 ; CHECK: store volatile i32 77, ptr @port
 ; CHECK-NEXT: br label %[[OWN:[0-9]+]]
 ; CHECK: {{^}}[[OWN]]:

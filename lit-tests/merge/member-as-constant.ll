@@ -2,9 +2,9 @@
 ; RUN: %opt -passes='whittle-merge<no-cost>' -S %s | FileCheck %s
 
 ; CHECK-LABEL: define internal i32 @leaf_a(
-; CHECK-NEXT:    call i32 @whittle.merged
+; CHECK-NEXT:    call i32 @{{[^ (]*}}.merged
 ; CHECK-LABEL: define ptr @user_b(
-; CHECK-NEXT:    call ptr @whittle.merged{{.*}}, ptr @leaf_b)
+; CHECK-NEXT:    call ptr @{{[^ (]*}}.merged{{.*}}, ptr @leaf_b)
 
 define internal i32 @leaf_a(i32 %x) {
   %a = mul i32 %x, 3

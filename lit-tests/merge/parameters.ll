@@ -2,15 +2,16 @@
 ; RUN: %opt -passes='whittle-merge<no-cost>' -S %s | FileCheck %s --implicit-check-not=@inner
 ; RUN: %runs 'whittle-merge<no-cost>' %s
 
-; CHECK-LABEL: define i32 @outer(
-; CHECK-NEXT:    tail call i32 @whittle.merged(i32 %n, i32 5, ptr @other, i64 4)
+; CHECK-LABEL: define linkonce_odr dso_local i32 @outer(
+; CHECK-NEXT:    tail call i32 @{{[^ (]*}}.merged(i32 %n, i32 5, ptr @other, i64 4)
 ; CHECK-LABEL: define i32 @main(
-; CHECK-NEXT:    call i32 @whittle.merged(i32 2, i32 3, ptr @table, i64 0)
-; CHECK-NEXT:    call i32 @whittle.merged(i32 2, i32 5, ptr @other, i64 4)
-; CHECK:       define internal i32 @whittle.merged(i32 %0, i32 %1, ptr %2, i64 %3)
-; CHECK:         call i32 @whittle.merged(i32 %{{.*}}, i32 %1, ptr %2, i64 %3)
+; CHECK-NEXT:    call i32 @{{[^ (]*}}.merged(i32 2, i32 3, ptr @table, i64 0)
+; CHECK-NEXT:    call i32 @{{[^ (]*}}.merged(i32 2, i32 5, ptr @other, i64 4)
+; CHECK:       define internal i32 @{{[^ (]*}}.merged(i32 %0, i32 %1, ptr %2, i64 %3)
+; CHECK:         call i32 @{{[^ (]*}}.merged(i32 %{{.*}}, i32 %1, ptr %2, i64 %3)
 
 @table = global [2 x i32] [i32 10, i32 20]
+@exported = global ptr @outer
 @other = global [2 x i32] [i32 30, i32 40]
 
 define internal i32 @inner(i32 %n) {
@@ -28,7 +29,7 @@ more:
   ret i32 %r
 }
 
-define i32 @outer(i32 %n) {
+define linkonce_odr dso_local i32 @outer(i32 %n) {
   %stop = icmp eq i32 %n, 0
   br i1 %stop, label %end, label %more
 end:

@@ -25,10 +25,10 @@ WALK(busy_add, long, port[4] += 2)
 WALK(busy_copy, long, port[5] = 1)
 
 // CHECK-LABEL: define {{.*}} @main(
-// CHECK-COUNT-2: call {{.*}}i32 @whittle.merged
+// CHECK-COUNT-2: call {{.*}}i32 @{{[^ (]*}}.merged
 // SPEED-DAG: call {{.*}} @busy_add
 // SPEED-DAG: call {{.*}} @busy_copy
-// SIZE-COUNT-2: call {{.*}}i64 @whittle.merged
+// SIZE-COUNT-2: call {{.*}}i64 @{{[^ (]*}}.merged
 int main(void) {
   int sum = rare_add(port[6] + 1) + rare_copy(port[6] + 1);
   for (int i = 0; i < 2 + port[6]; i++)

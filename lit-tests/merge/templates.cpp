@@ -6,7 +6,7 @@
 // RUN: llvm-size %t.before.o %t.after.o | awk 'NR == 2 { before = $1 } NR == 3 { exit !($1 < 0.8 * before) }'
 // RUN: clang++ %t.after.o -o %t && %t
 
-// CHECK-COUNT-4: is one of 4 functions that share whittle.merged
+// CHECK-COUNT-4: is one of 4 functions that share {{.*}}.merged
 
 #include <stdexcept>
 #include <string>

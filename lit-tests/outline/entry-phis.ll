@@ -4,11 +4,11 @@
 
 ; CHECK-LABEL: define i32 @a(
 ; CHECK:       loop:
-; CHECK-NEXT:    tail call i32 @whittle.outlined(i32 %n, i32 1)
+; CHECK-NEXT:    tail call i32 @{{[^ (]*}}.outlined(i32 %n, i32 1)
 ; CHECK-LABEL: define i32 @b(
 ; CHECK:       loop:
-; CHECK-NEXT:    tail call i32 @whittle.outlined(i32 4, i32 %n)
-; CHECK:       define internal i32 @whittle.outlined(
+; CHECK-NEXT:    tail call i32 @{{[^ (]*}}.outlined(i32 4, i32 %n)
+; CHECK:       define internal i32 @{{[^ (]*}}.outlined(
 ; CHECK-COUNT-2: phi i32
 
 define i32 @a(i32 %n) {

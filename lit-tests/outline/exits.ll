@@ -4,7 +4,7 @@
 
 ; CHECK-LABEL: define i32 @a(
 ; CHECK:       work:
-; CHECK-NEXT:    [[OUT:%.*]] = tail call { i32, i1 } @whittle.outlined(i32 %x)
+; CHECK-NEXT:    [[OUT:%.*]] = tail call { i32, i1 } @{{[^ (]*}}.outlined(i32 %x)
 ; CHECK-NEXT:    [[VALUE:%.*]] = extractvalue { i32, i1 } [[OUT]], 0
 ; CHECK-NEXT:    [[EXIT:%.*]] = extractvalue { i32, i1 } [[OUT]], 1
 ; CHECK-NEXT:    br i1 [[EXIT]], label %{{[0-9]+}}, label %join

@@ -6,10 +6,10 @@
 ; RUN: FileCheck %s < %t.ll
 ; RUN: llc %t.ll -o /dev/null
 
-; CROSSES: call double @whittle.outlined
+; CROSSES: call double @{{[^ (]*}}.outlined
 ; CHECK-LABEL: define void @a(
-; CHECK-NOT: double @whittle
-; CHECK-NOT: @whittle{{.*}}double
+; CHECK-NOT: double @{{[^ (]*\.(outlined|merged)}}
+; CHECK-NOT: @{{[^ (]*\.(outlined|merged)}}{{.*}}double
 
 define void @a(ptr %p, ptr %q) #0 {
   %a = load volatile double, ptr %p

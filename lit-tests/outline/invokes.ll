@@ -4,12 +4,12 @@
 ; RUN: %runs 'whittle-outline<no-cost>' %s
 
 ; CHECK-LABEL: define i32 @a(
-; CHECK:         invoke i32 @whittle.outlined(i32 %x)
+; CHECK:         invoke i32 @{{[^ (]*}}.outlined(i32 %x)
 ; CHECK-NEXT:      unwind label %pad
 ; CHECK-LABEL: define i32 @needs_value(
 ; CHECK:       pad:
 ; CHECK-NEXT:    phi i32 [ 0, %{{.*}} ], [ %{{.*}}, %{{.*}} ]
-; CHECK:       define internal i32 @whittle.outlined(
+; CHECK:       define internal i32 @{{[^ (]*}}.outlined(
 ; CHECK-COUNT-2: call i32 @checked(
 
 @_ZTIi = external constant ptr

@@ -3,20 +3,20 @@
 ; RUN: %runs 'whittle-outline<no-cost>' %s
 
 ; CHECK-LABEL: define i32 @a(
-; CHECK-NEXT:    [[PAIR:%.*]] = tail call { i32, i32 } @whittle.outlined(i32 %x, i32 3, ptr @twice)
+; CHECK-NEXT:    [[PAIR:%.*]] = tail call { i32, i32 } @{{[^ (]*}}.outlined(i32 %x, i32 3, ptr @twice)
 ; CHECK-NEXT:    [[FIRST:%.*]] = extractvalue { i32, i32 } [[PAIR]], 0
 ; CHECK-NEXT:    [[SECOND:%.*]] = extractvalue { i32, i32 } [[PAIR]], 1
 ; CHECK-NEXT:    sub i32 [[SECOND]], [[FIRST]]
 ; CHECK-LABEL: define i32 @b(
-; CHECK-NEXT:    @whittle.outlined(i32 %x, i32 5, ptr @negate)
-; CHECK:       define internal { i32, i32 } @whittle.outlined(i32 %0, i32 %1, ptr %2)
+; CHECK-NEXT:    @{{[^ (]*}}.outlined(i32 %x, i32 5, ptr @negate)
+; CHECK:       define internal { i32, i32 } @{{[^ (]*}}.outlined(i32 %0, i32 %1, ptr %2)
 ; CHECK-NEXT:    [[SUM:%.*]] = add i32 %0, %1
 ; CHECK-NEXT:    [[PRODUCT:%.*]] = mul i32 [[SUM]], %1
 ; CHECK-NEXT:    [[MIXED:%.*]] = xor i32 [[PRODUCT]], 64
 ; CHECK-NEXT:    call i32 %2(i32 [[MIXED]])
 
-define i32 @twice(i32 %v) { %r = shl i32 %v, 1  ret i32 %r }
-define i32 @negate(i32 %v) "nooutline" { %r = sub i32 0, %v  ret i32 %r }
+define dso_local i32 @twice(i32 %v) { %r = shl i32 %v, 1  ret i32 %r }
+define dso_local i32 @negate(i32 %v) "nooutline" { %r = sub i32 0, %v  ret i32 %r }
 
 define i32 @a(i32 %x) {
   %sum = add i32 %x, 3

@@ -6,7 +6,7 @@
 ; Only the work between them repeats.
 ; CHECK-LABEL: define void @tail_a(
 ; CHECK:         landingpad
-; CHECK:         call void @whittle.outlined
+; CHECK:         call void @{{[^ (]*}}.outlined
 ; CHECK-NEXT:    resume
 ; The pad repeats, and the way on to the resume does not.
 ; CHECK-LABEL: define void @head_a(

@@ -11,21 +11,21 @@ volatile int port[16];
 #define ONCE(n, tail) __attribute__((noinline)) void once##n(void) { PULSE; tail; }
 
 // CHECK-LABEL: define {{.*}} @once1(
-// CHECK: call {{.*}} @whittle.
+// CHECK: call {{.*}} @{{[^ (]*\.(outlined|merged)}}
 ONCE(1, port[4] = 1) ONCE(2, port[5]++) ONCE(3, port[6] /= 3) ONCE(4, port[7] |= port[1])
 ONCE(5, while (port[10])) ONCE(6, port[11] = port[12] < 7) ONCE(7, if (port[13]) port[14] = 0) ONCE(8, port[15] >>= 1)
 
 // CHECK-LABEL: define {{.*}} @unlikely(
-// CHECK: call {{.*}} @whittle.outlined
+// CHECK: call {{.*}} @{{[^ (]*}}.outlined
 __attribute__((noinline)) void unlikely(int n) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < i; j++)
-      if (__builtin_expect(port[10], 0)) { PULSE; }
+      if (__builtin_expect(port[10], 0)) { PULSE; once2(); }
 }
 
 // CHECK-LABEL: define {{.*}} @often(
-// SPEED-NOT: @whittle
-// SIZE: call {{.*}} @whittle.outlined
+// SPEED-NOT: @{{[^ (]*\.(outlined|merged)}}
+// SIZE: call {{.*}} @{{[^ (]*}}.outlined
 // CHECK: ret void
 __attribute__((noinline)) void often(int n) {
   for (int i = 0; i < n; i++)

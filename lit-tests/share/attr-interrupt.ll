@@ -8,10 +8,10 @@
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 ; RUN: %opt -passes='whittle-shrink<no-cost>' %s | llc -mtriple=riscv32 | FileCheck %s --check-prefix=RISCV
 
-; OUTLINE: define internal void @whittle.outlined({{.*}} [[OWN:#[0-9]+]]
+; OUTLINE: define internal void @{{[^ (]*}}.outlined({{.*}} [[OWN:#[0-9]+]]
 ; OUTLINE: attributes [[OWN]] = { noinline nounwind optsize }
-; MERGE-NOT: @whittle.merged
-; RISCV: {{^}}whittle.outlined:
+; MERGE-NOT: @{{[^ (]*}}.merged
+; RISCV: {{^}}{{.*}}.outlined:
 ; RISCV-NOT: mret
 ; RISCV: {{[[:space:]]}}ret
 

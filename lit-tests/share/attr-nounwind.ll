@@ -7,9 +7,9 @@
 ; RUN: %runs 'whittle-merge<no-cost>' %s
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
-; OUTLINE: define internal void @whittle.outlined({{.*}} [[OWN:#[0-9]+]]
+; OUTLINE: define internal void @{{[^ (]*}}.outlined({{.*}} [[OWN:#[0-9]+]]
 ; OUTLINE: attributes [[OWN]] = { noinline optsize uwtable }
-; MERGE: define internal void @whittle.merged({{.*}} [[OWN:#[0-9]+]]
+; MERGE: define internal void @{{[^ (]*}}.merged({{.*}} [[OWN:#[0-9]+]]
 ; MERGE: attributes [[OWN]] = { noinline optsize uwtable }
 
 @sink = global i32 1

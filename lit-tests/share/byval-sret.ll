@@ -7,9 +7,9 @@
 ; RUN: %runs 'whittle-merge<no-cost>' %s
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
-; OUTLINE: define internal void @whittle.outlined(ptr %{{[0-9]+}}, ptr %{{[0-9]+}})
+; OUTLINE: define internal void @{{[^ (]*}}.outlined(ptr %{{[0-9]+}}, ptr %{{[0-9]+}})
 ; MERGE: define void @b(ptr sret(%T) %res, ptr byval(%T) align 8 %arg)
-; MERGE-NEXT: {{^ *}}call void @a(ptr sret(%T) %res, ptr byval(%T) align 8 %arg)
+; MERGE-NEXT: {{^ *}}call void @a.local(ptr sret(%T) %res, ptr byval(%T) align 8 %arg)
 
 @sink = global i32 1
 %T = type { i64, i64, i64, i64 }

@@ -5,7 +5,7 @@
 ; CHECK-NEXT:    load volatile i32, ptr @of_a
 ; CHECK:         store volatile i32 {{.*}} @of_a
 ; CHECK-LABEL: define {{.*}} @outside_a(
-; CHECK-NEXT:    call void @whittle.merged(ptr @kept_a)
+; CHECK-NEXT:    call void @{{[^ (]*}}.merged(ptr @kept_a)
 
 $inside_a = comdat any
 $inside_b = comdat any

@@ -8,13 +8,13 @@
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
 ; OUTLINE-LABEL: define void @b(
-; OUTLINE: call void @whittle.outlined({{.*}}, !dbg
-; OUTLINE: define internal void @whittle.outlined({{.*}} !dbg [[OWN:![0-9]+]]
+; OUTLINE: call void @{{[^ (]*}}.outlined({{.*}}, !dbg
+; OUTLINE: define internal void @{{[^ (]*}}.outlined({{.*}} !dbg [[OWN:![0-9]+]]
 ; OUTLINE-NOT: {{#dbg|DIAssignID|llvm.loop}}
 ; OUTLINE: ret void
-; OUTLINE: [[OWN]] = distinct !DISubprogram(name: "whittle.outlined"
+; OUTLINE: [[OWN]] = distinct !DISubprogram(name: "{{.*}}.outlined"
 ; MERGE-LABEL: define void @b(
-; MERGE-NEXT: call void @a(i32 %x), !dbg
+; MERGE-NEXT: call void @a.local(i32 %x), !dbg
 
 @sink = global i32 1
 @out = global i32 0

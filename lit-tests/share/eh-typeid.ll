@@ -2,15 +2,15 @@
 ; The handler in @b must recognise the thrown int.
 
 ; RUN: %opt -passes='whittle-outline<no-cost>' -S %s | FileCheck %s --check-prefix=OUTLINE
-; RUN: %opt -passes='whittle-merge<no-cost>' -S %s | FileCheck %s --check-prefix=MERGE
+; RUN: %opt -passes='whittle-merge<no-cost;sections=joined>' -S %s | FileCheck %s --check-prefix=MERGE
 ; RUN: %runs 'whittle-outline<no-cost>' %s
-; RUN: %runs 'whittle-merge<no-cost>' %s
+; RUN: %runs 'whittle-merge<no-cost;sections=joined>' %s
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
 ; OUTLINE-LABEL: define void @b(
 ; OUTLINE: landingpad
 ; OUTLINE: call i32 @llvm.eh.typeid.for
-; OUTLINE: define internal {{.*}} @whittle.outlined
+; OUTLINE: define internal {{.*}} @{{[^ (]*}}.outlined
 ; OUTLINE-NOT: call i32 @llvm.eh.typeid.for
 ; MERGE: mul i32 {{.*}}, 31
 ; MERGE-NOT: mul i32 {{.*}}, 31

@@ -8,12 +8,12 @@
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
 ; OUTLINE-LABEL: define {{.*}} @b(
-; OUTLINE: call {{.*}} @whittle.outlined
+; OUTLINE: call {{.*}} @{{[^ (]*}}.outlined
 ; OUTLINE: @llvm.returnaddress
 ; OUTLINE: @llvm.frameaddress
 ; OUTLINE-LABEL: define {{.*}} @main(
 ; OUTLINE-COUNT-2: call void @b()
-; MERGE-NOT: @whittle.merged
+; MERGE-NOT: @{{[^ (]*}}.merged
 
 @sink = global i32 1
 @ra = global ptr null

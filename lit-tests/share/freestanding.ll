@@ -7,7 +7,6 @@
 ; CHECK-DAG: udiv i64 %{{.*}}, 10
 ; CHECK-DAG: udiv i64 %{{.*}}, 100
 ; HOSTED: @llvm.memcpy{{.*}}, i64 %
-; HOSTED: udiv i64 %{{.*}}, %
 
 define i64 @small(ptr %to, ptr %from, i64 %n) #0 {
   call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 16, i1 false)

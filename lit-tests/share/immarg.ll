@@ -8,9 +8,9 @@
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
 ; OUTLINE-NOT: mul i32 {{.*}}, 31
-; OUTLINE: define internal {{.*}} @whittle.outlined(
+; OUTLINE: define internal {{.*}} @{{[^ (]*}}.outlined(
 ; OUTLINE: mul i32 {{.*}}, 31
-; MERGE: define internal void @whittle.merged
+; MERGE: define internal void @{{[^ (]*}}.merged
 ; MERGE-DAG: @llvm.ctlz.i32(i32 %{{.*}}, i1 true)
 ; MERGE-DAG: @llvm.ctlz.i32(i32 %{{.*}}, i1 false)
 

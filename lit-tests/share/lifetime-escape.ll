@@ -10,9 +10,9 @@
 ; OUTLINE-LABEL: define i32 @b(
 ; OUTLINE-NEXT: %slot = alloca i32
 ; OUTLINE-NEXT: @llvm.lifetime.start.p0({{.*}}ptr %slot)
-; OUTLINE-NEXT: {{= call}} i32 @whittle.outlined(i32 55, ptr %slot)
+; OUTLINE-NEXT: {{= call}} i32 @{{[^ (]*}}.outlined(i32 55, ptr %slot)
 ; OUTLINE-NEXT: @llvm.lifetime.end.p0({{.*}}ptr %slot)
-; MERGE: define internal i32 @whittle.merged(i32
+; MERGE: define internal i32 @{{[^ (]*}}.merged(i32
 ; MERGE-NEXT: [[SLOT:%.*]] = alloca i32
 ; MERGE-NEXT: @llvm.lifetime.start.p0({{.*}}ptr [[SLOT]])
 ; MERGE: @llvm.lifetime.end.p0({{.*}}ptr [[SLOT]])

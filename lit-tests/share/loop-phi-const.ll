@@ -7,9 +7,9 @@
 ; RUN: %runs 'whittle-merge<no-cost>' %s
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
-; OUTLINE: call i32 @whittle.outlined(i32 2, i32 9)
-; OUTLINE: call i32 @whittle.outlined(i32 4, i32 7)
-; MERGE: call i32 @whittle.merged(i32 {{[29]}}, i32 {{[29]}})
+; OUTLINE: call i32 @{{[^ (]*}}.outlined(i32 2, i32 9)
+; OUTLINE: call i32 @{{[^ (]*}}.outlined(i32 4, i32 7)
+; MERGE: call i32 @{{[^ (]*}}.merged(i32 {{[29]}}, i32 {{[29]}})
 
 @sink = global i32 1
 

@@ -8,10 +8,10 @@
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
 ; OUTLINE-LABEL: define {{.*}} @b(
-; OUTLINE: call {{.*}} @whittle.outlined
+; OUTLINE: call {{.*}} @{{[^ (]*}}.outlined
 ; OUTLINE: musttail call i32 @a(
 ; OUTLINE-LABEL: define {{.*}} @main(
-; MERGE-NOT: @whittle.merged
+; MERGE-NOT: @{{[^ (]*}}.merged
 
 @sink = global i32 1
 

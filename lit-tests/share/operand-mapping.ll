@@ -8,7 +8,7 @@
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
 ; OUTLINE-NOT: mul i32 {{.*}}, 31
-; OUTLINE: define internal {{.*}} @whittle.outlined(
+; OUTLINE: define internal {{.*}} @{{[^ (]*}}.outlined(
 ; OUTLINE: mul i32 {{.*}}, 31
 ; MERGE: mul i32 {{.*}}, 31
 ; MERGE-NOT: mul i32 {{.*}}, 31

@@ -7,8 +7,8 @@
 ; RUN: %runs 'whittle-merge<no-cost>' %s
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
-; OUTLINE-NOT: @whittle
-; MERGE-NOT: @whittle
+; OUTLINE-NOT: @{{[^ (]*\.(outlined|merged)}}
+; MERGE-NOT: @{{[^ (]*\.(outlined|merged)}}
 
 @sink = global i32 1
 @out = global i32 0

@@ -8,7 +8,7 @@
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
 ; OUTLINE-LABEL: define i32 @b(
-; OUTLINE: call {{.*}} @whittle.outlined
+; OUTLINE: call {{.*}} @{{[^ (]*}}.outlined
 ; OUTLINE-NOT: mul i32
 ; OUTLINE-LABEL: define i32 @main(
 ; MERGE: mul i32 {{.*}}, 31

@@ -1,7 +1,7 @@
 ; The loader may replace these, so their callers keep calling them. Nothing is shared on BPF either.
-; RUN: %opt -passes='whittle-shrink<no-cost>' -S %s | FileCheck %s --implicit-check-not=@whittle
+; RUN: %opt -passes='whittle-shrink<no-cost>' -S %s | FileCheck %s --implicit-check-not="{{outlined|merged}}"
 ; RUN: sed 's/"loader-replaceable"//' %s | %opt -mtriple=bpfel -passes='whittle-shrink<no-cost>' -S \
-; RUN:   | FileCheck %s --implicit-check-not=@whittle
+; RUN:   | FileCheck %s --implicit-check-not="{{outlined|merged}}"
 
 ; CHECK: call i32 @a(
 ; CHECK: call i32 @b(

@@ -8,9 +8,9 @@
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
 ; OUTLINE-LABEL: define i32 @b(
-; OUTLINE-NOT: @whittle
+; OUTLINE-NOT: @{{[^ (]*\.(outlined|merged)}}
 ; OUTLINE: call i32 @_setjmp(
-; OUTLINE: define internal {{.*}} @whittle.outlined
+; OUTLINE: define internal {{.*}} @{{[^ (]*}}.outlined
 ; MERGE-LABEL: define i32 @b(
 ; MERGE: call i32 @_setjmp(
 

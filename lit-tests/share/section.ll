@@ -8,10 +8,10 @@
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
 ; OUTLINE-LABEL: define void @c(
-; OUTLINE-NOT: @whittle.outlined(
+; OUTLINE-NOT: @a.outlined(
 ; OUTLINE-LABEL: define i32 @main(
-; OUTLINE: define internal void @whittle.outlined({{.*}} section ".text.boot"
-; MERGE: define internal void @whittle.merged({{.*}} section ".text.boot"
+; OUTLINE: define internal void @a.outlined({{.*}} section ".text.boot"
+; MERGE: define internal void @{{[^ (]*}}.merged({{.*}} section ".text.boot"
 
 @sink = global i32 1
 @out = global i32 0

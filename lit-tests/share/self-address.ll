@@ -7,10 +7,10 @@
 ; RUN: %runs 'whittle-merge<no-cost>' %s
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
-; OUTLINE: @whittle.outlined(ptr %f, ptr @a)
-; OUTLINE: @whittle.outlined(ptr %f, ptr @b)
-; MERGE: @whittle.merged(ptr %f, ptr @a)
-; MERGE: @whittle.merged(ptr %f, ptr @b)
+; OUTLINE: @{{[^ (]*}}.outlined(ptr %f, ptr @a)
+; OUTLINE: @{{[^ (]*}}.outlined(ptr %f, ptr @b)
+; MERGE: @{{[^ (]*}}.merged(ptr %f, ptr @a)
+; MERGE: @{{[^ (]*}}.merged(ptr %f, ptr @b)
 
 @sink = global i32 1
 @pa = global ptr @a

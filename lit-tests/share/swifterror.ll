@@ -8,9 +8,9 @@
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
 ; OUTLINE-LABEL: define swiftcc void @a(
-; OUTLINE: call void @whittle.outlined
+; OUTLINE: call void @{{[^ (]*}}.outlined
 ; OUTLINE-NEXT: store ptr @err, ptr %e
-; MERGE-NOT: @whittle.merged
+; MERGE-NOT: @{{[^ (]*}}.merged
 
 @sink = global i32 1
 @err = global i8 0

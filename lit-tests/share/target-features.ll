@@ -11,11 +11,11 @@
 ; OUTLINE: add <8 x i32>
 ; OUTLINE-LABEL: define void @c(
 ; OUTLINE-NOT: add <8 x i32>
-; OUTLINE: call void @whittle.outlined
+; OUTLINE: call void @{{[^ (]*}}.outlined
 ; MERGE-LABEL: define void @b(
 ; MERGE: add <8 x i32>
 ; MERGE-LABEL: define void @c(
-; MERGE-NEXT: call void @whittle.merged(
+; MERGE-NEXT: call void @{{[^ (]*}}.merged(
 
 @sink = global i32 1
 @in = global <8 x i32> <i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8>

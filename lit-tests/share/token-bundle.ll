@@ -8,10 +8,10 @@
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
 ; OUTLINE-LABEL: define {{.*}} @b(
-; OUTLINE: call {{.*}} @whittle.outlined
+; OUTLINE: call {{.*}} @{{[^ (]*}}.outlined
 ; OUTLINE: call void @step() [ "convergencectrl"(token %t) ]
 ; OUTLINE-LABEL: define {{.*}} @main(
-; MERGE-NOT: @whittle.merged
+; MERGE-NOT: @{{[^ (]*}}.merged
 
 @sink = global i32 1
 @out = global i32 0

@@ -8,7 +8,7 @@
 ; RUN: %runs 'whittle-shrink<no-cost>' %s
 
 ; OUTLINE-LABEL: define i32 @b(
-; OUTLINE-DAG: call {{.*}} @whittle.outlined
+; OUTLINE-DAG: call {{.*}} @{{[^ (]*}}.outlined
 ; OUTLINE-DAG: call void @llvm.va_start
 ; OUTLINE: ret i32
 ; MERGE-COUNT-3: call void @llvm.va_start

@@ -6,7 +6,7 @@
 // RUN: gdb -nx -batch -ex 'break note' -ex run -ex backtrace %t | FileCheck %s
 
 // CHECK: #0 {{.*}}note (
-// CHECK: #1 {{.*}}whittle.outlined
+// CHECK: #1 {{.*}}.outlined
 
 #define KEEP __attribute__((noinline))
 #define WORK(p) \

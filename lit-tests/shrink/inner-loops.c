@@ -2,8 +2,8 @@
 // RUN: %clang -Os -fno-vectorize -fno-slp-vectorize -S -emit-llvm %s -o - | FileCheck %s --check-prefix=SPEED
 // RUN: %clang -Oz -S -emit-llvm %s -o - | FileCheck %s --check-prefix=SIZE
 
-// SPEED-NOT: @whittle
-// SIZE: call {{.*}} @whittle.outlined
+// SPEED-NOT: @{{[^ (]*\.(outlined|merged)}}
+// SIZE: call {{.*}} @{{[^ (]*}}.outlined
 
 extern volatile int port[16];
 

@@ -4,23 +4,23 @@
 // RUN: %opt -passes=whittle-outline -pass-remarks=whittle -S %t.ll 2>%t.remarks | FileCheck %s
 // RUN: FileCheck %s --check-prefix=REMARK < %t.remarks
 // CHECK-LABEL: define {{.*}} @first(
-// CHECK:         call {{.*}} @whittle.outlined
+// CHECK:         call {{.*}} @{{[^ (]*}}.outlined
 // CHECK-LABEL: define {{.*}} @heated(
-// CHECK-NOT:     @whittle
+// CHECK-NOT:     @{{[^ (]*\.(outlined|merged)}}
 // CHECK-LABEL: define {{.*}} @short_one(
-// CHECK-NOT:     @whittle
+// CHECK-NOT:     @{{[^ (]*\.(outlined|merged)}}
 // CHECK:       define internal
-// REMARK: instructions, one of 3 copies, moved to whittle.outlined, saving about {{[0-9]+}} bytes in all
+// REMARK: instructions, one of 3 copies, moved to first.outlined; first goes from {{[0-9]+}} to {{[0-9]+}} bytes
 
 // RUN: %opt -passes='whittle-outline<skip=fir*>' -S %t.ll | FileCheck %s --check-prefix=SKIP
 // SKIP-LABEL: define {{.*}} @first(
-// SKIP-NOT:     @whittle
+// SKIP-NOT:     @{{[^ (]*\.(outlined|merged)}}
 // SKIP-LABEL: define {{.*}} @second(
-// SKIP:         call {{.*}} @whittle.outlined
+// SKIP:         call {{.*}} @{{[^ (]*}}.outlined
 
 // RUN: %opt -passes='whittle-shrink<no-cost;limit=0>' -S %t.ll | FileCheck %s --check-prefix=NONE
-// RUN: %opt -passes='whittle-outline<no-cost;limit=1>' -S %t.ll | grep 'define.*@whittle' | count 1
-// NONE-NOT: @whittle
+// RUN: %opt -passes='whittle-outline<no-cost;limit=1>' -S %t.ll | grep 'define.*\.outlined' | count 1
+// NONE-NOT: @{{[^ (]*\.(outlined|merged)}}
 
 // RUN: %clang -Oz -S -emit-llvm %s -o - | FileCheck %s --check-prefix=HOST
 // RUN: %clang -O2 -S -emit-llvm %s -o - | FileCheck %s --check-prefix=NONE
@@ -30,7 +30,7 @@
 // RUN: env WHITTLE_OPTIONS=no-whittle-shrink %clang -Oz -S -emit-llvm %s -o - | FileCheck %s --check-prefix=NONE
 // RUN: env WHITTLE_OPTIONS='no-whittle-merge,whittle-outline<limit=0>' %clang -Oz -S -emit-llvm %s -o - \
 // RUN:   | FileCheck %s --check-prefix=NONE
-// HOST: define linkonce_odr hidden {{.*}} @whittle.{{outlined|merged}}.{{[0-9a-f]+}}({{.*}} comdat
+// HOST: define internal {{.*}} @first.outlined(
 
 void note(const int *, int, int);
 

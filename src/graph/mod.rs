@@ -1,5 +1,6 @@
 //! Graph structures on plain numbers, which several passes build from the IR.
 
+pub mod alignment;
 pub mod cut;
 mod groups;
 mod layout;

@@ -25,6 +25,13 @@ pub struct Attributes {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct AttributeListId(usize);
 
+impl AttributeListId {
+    /// It differs from run to run.
+    pub fn number(self) -> u64 {
+        self.0 as u64
+    }
+}
+
 /// Zero for a name that this LLVM does not know.
 fn kind_named(name: &str) -> u32 {
     unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
@@ -115,12 +122,17 @@ impl Attributes {
         unsafe { filled(count(self.holder, index), |out: *mut Attribute| read(self.holder, index, out.cast())) }
     }
 
-    /// An enum attribute, such as `nounwind`.
+    /// By its keyword, such as `nounwind`, or else by its string key.
     pub fn get(self, place: Place, name: &str) -> Option<Attribute> {
-        let get =
+        type ByKey = unsafe extern "C" fn(LLVMValueRef, u32, *const std::ffi::c_char, u32) -> LLVMAttributeRef;
+        let by_kind =
             self.pick::<unsafe extern "C" fn(_, _, _) -> _>(LLVMGetCallSiteEnumAttribute, LLVMGetEnumAttributeAtIndex);
-        let kind = Some(kind_named(name)).filter(|&kind| kind != 0)?;
-        non_null(unsafe { get(self.holder, place.index(), kind) }).map(Attribute)
+        let by_key = self.pick::<ByKey>(LLVMGetCallSiteStringAttribute, LLVMGetStringAttributeAtIndex);
+        let raw = match kind_named(name) {
+            0 => unsafe { by_key(self.holder, place.index(), name.as_ptr().cast(), name.len() as u32) },
+            kind => unsafe { by_kind(self.holder, place.index(), kind) },
+        };
+        non_null(raw).map(Attribute)
     }
 
     pub fn has(self, place: Place, name: &str) -> bool {

@@ -1,7 +1,8 @@
 //! Control flow, profiles and debug info of whole function bodies.
 
 use super::prelude::*;
-use llvm_sys::comdat::LLVMGetOrInsertComdat;
+use llvm_sys::comdat::LLVMComdatSelectionKind::LLVMNoDuplicatesComdatSelectionKind;
+use llvm_sys::comdat::{LLVMGetOrInsertComdat, LLVMSetComdatSelectionKind};
 use std::ffi::CString;
 
 /// A reachable block's interval in a walk of the dominator tree.
@@ -59,10 +60,16 @@ impl Function {
         unsafe { WhittleClearBody(self.raw()) }
     }
 
-    /// Puts an alias of `target` in this function's place, under its name and linkage.
+    /// Puts an alias of `target` in this function's place, under its name and linkage. The caller erases it.
     pub fn replace_with_alias(self, target: Function) {
         assert!(self != target && self.ty() == target.ty() && !target.is_declaration(), "not an alias target");
         unsafe { WhittleReplaceWithAlias(self.raw(), target.raw()) }
+    }
+
+    /// A second name for it, which no other file and no linker option can see.
+    pub fn add_private_alias(self) -> Global {
+        assert!(!self.is_declaration(), "not an alias target");
+        unsafe { Global::from_raw(WhittleAddPrivateAlias(self.raw())) }
     }
 
     /// Text that is the same for the same code in any module. `globals` are all that the body refers to.
@@ -71,9 +78,14 @@ impl Function {
         collect_bytes(|sink| unsafe { WhittlePrintAlone(self.raw(), globals.as_ptr(), globals.len(), sink) }).1
     }
 
-    /// Gives it an artificial subprogram in the unit of `other`. False if that has no debug info.
-    pub fn add_subprogram_like(self, other: Function) -> bool {
-        unsafe { WhittleAddSubprogram(self.raw(), other.raw()) }
+    /// Gives it a subprogram with the name of `other`'s and `suffix`. False if that has no debug info.
+    pub fn add_subprogram_like(self, other: Function, suffix: &str) -> bool {
+        unsafe { WhittleAddSubprogram(self.raw(), other.raw(), suffix.into()) }
+    }
+
+    /// Gives each instruction that has no source line that of a neighbour.
+    pub fn fill_locations(self) {
+        unsafe { WhittleFillLocations(self.raw()) }
     }
 
     /// In bytes; zero for the target's default.
@@ -93,10 +105,14 @@ impl Global {
         self.comdat().is_some_and(|comdat| unsafe { WhittleCountComdatMembers(comdat.0) } > 1)
     }
 
-    /// Puts it in a comdat of its own name.
+    /// Puts it in a comdat of its own name. The linker merges that with others of the name, unless it is local.
     pub fn set_own_comdat(self) {
         let name = CString::new(self.name_bytes()).expect("a symbol's name has no null byte");
-        self.set_comdat(Some(Comdat(unsafe { LLVMGetOrInsertComdat(self.module().0, name.as_ptr()) })));
+        let comdat = unsafe { LLVMGetOrInsertComdat(self.module().0, name.as_ptr()) };
+        if self.linkage().is_local() {
+            unsafe { LLVMSetComdatSelectionKind(comdat, LLVMNoDuplicatesComdatSelectionKind) };
+        }
+        self.set_comdat(Some(Comdat(comdat)));
     }
 }
 
@@ -128,11 +144,10 @@ impl Inst {
         unsafe { WhittleChangeInvokeToCall(self.expect(&[Opcode::Invoke])) }
     }
 
-    /// Locates it in its own function: on the line that all `originals` are on, or else on line 0.
-    pub fn locate_shared(self, originals: &[Inst]) {
-        let originals: Vec<LLVMValueRef> = originals.iter().map(|original| original.raw()).collect();
+    /// Gives it the line and the inlined frames of `original`, in its own function. False if that has no line.
+    pub fn locate_like(self, original: Inst) -> bool {
         let _placed = self.block();
-        unsafe { WhittleLocateShared(self.raw(), originals.as_ptr(), originals.len()) }
+        unsafe { WhittleLocateLike(self.raw(), original.raw()) }
     }
 
     /// Gives it the function's first line if it has no location, as the verifier demands of a call.

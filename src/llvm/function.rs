@@ -10,6 +10,10 @@ impl Function {
         unsafe { walk(LLVMGetFirstBasicBlock(self.raw()), LLVMGetNextBasicBlock) }.map(Block)
     }
 
+    pub fn is_for_size(self) -> bool {
+        ["optsize", "minsize"].into_iter().any(|name| self.attributes().has(Place::Function, name))
+    }
+
     pub fn entry(self) -> Block {
         self.blocks().next().expect("a declaration has no entry block")
     }

@@ -21,7 +21,7 @@ impl Host {
         attempt(|error| unsafe { WhittleRunOnFunction(self.0, function.raw(), pipeline.into(), error) })
     }
 
-    /// Drops the analyses of a function that a module pass changed or is about to erase.
+    /// Drops the analyses of a function whose blocks have changed, or that is about to be erased.
     pub fn forget(self, function: Function) {
         unsafe { WhittleForgetAnalyses(self.0, function.raw()) }
     }
@@ -39,23 +39,58 @@ impl Remarks {
         Self { pass, wanted: unsafe { WhittleWantsRemarks(module.context(), pass.as_ptr()) } }
     }
 
+    pub fn silenced(self) -> Self {
+        Self { wanted: false, ..self }
+    }
+
     pub fn wanted(self) -> bool {
         self.wanted
     }
 
-    fn emit(self, applied: bool, name: &str, at: Inst, message: impl FnOnce() -> String) {
+    fn emit(self, applied: bool, name: &str, at: Site, message: impl FnOnce() -> String) {
         if self.wanted {
-            unsafe { WhittleEmitRemark(self.pass.as_ptr(), applied, name.into(), at.raw(), message().as_str().into()) }
+            let (pass, block) = (self.pass.as_ptr(), at.block.unwrap_or_else(|| at.function.entry()));
+            unsafe { WhittleEmitRemark(pass, applied, name.into(), block.0, at.location, message().as_str().into()) }
         }
     }
 
     /// Shown by `-Rpass`.
-    pub fn applied(self, name: &str, at: Inst, message: impl FnOnce() -> String) {
-        self.emit(true, name, at, message)
+    pub fn applied(self, name: &str, at: impl Into<Site>, message: impl FnOnce() -> String) {
+        self.emit(true, name, at.into(), message)
     }
 
     /// Shown by `-Rpass-missed`.
-    pub fn missed(self, name: &str, at: Inst, message: impl FnOnce() -> String) {
-        self.emit(false, name, at, message)
+    pub fn missed(self, name: &str, at: impl Into<Site>, message: impl FnOnce() -> String) {
+        self.emit(false, name, at.into(), message)
+    }
+}
+
+/// The place that a remark speaks of.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub function: Function,
+    block: Option<Block>,
+    location: LLVMMetadataRef,
+}
+
+impl Site {
+    /// The same place, for a remark that is made after its block is gone.
+    pub fn lasting(at: impl Into<Site>) -> Self {
+        Self { block: None, ..at.into() }
+    }
+}
+
+impl From<Inst> for Site {
+    fn from(inst: Inst) -> Self {
+        let location = unsafe { llvm_sys::debuginfo::LLVMInstructionGetDebugLoc(inst.raw()) };
+        Self { function: inst.function(), block: Some(inst.block()), location }
+    }
+}
+
+impl From<Function> for Site {
+    /// Its first line.
+    fn from(function: Function) -> Self {
+        let mut sites = function.entry().insts().map(Self::from);
+        sites.find(|site| !site.location.is_null()).unwrap_or_else(|| function.entry().terminator().into())
     }
 }

@@ -41,6 +41,7 @@ macro_rules! value_kind {
 }
 
 mod attribute;
+pub mod backend;
 mod block;
 mod body;
 mod builder;
@@ -74,7 +75,7 @@ pub use constant::Constant;
 pub use context::{Context, OwnedModule, initialize_targets};
 pub use function::{Argument, Function};
 pub use global::{Comdat, Global, Linkage, UnnamedAddress, Visibility};
-pub use host::{Host, Remarks};
+pub use host::{Host, Remarks, Site};
 pub use inst::{Effects, Flags, Inst, Phi};
 pub use metadata::{Metadata, MetadataKind};
 pub use module::Module;

@@ -72,6 +72,11 @@ impl Opcode {
         (Self::Add..=Self::FRem).contains(&self)
     }
 
+    /// Of integers, or their remainder.
+    pub fn is_division(self) -> bool {
+        matches!(self, Self::UDiv | Self::SDiv | Self::URem | Self::SRem)
+    }
+
     pub fn is_cast(self) -> bool {
         (Self::Trunc..=Self::AddrSpaceCast).contains(&self)
     }

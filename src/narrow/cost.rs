@@ -44,7 +44,7 @@ impl Costs {
             None => module.pointer_bytes() * 8,
         };
         let vector_bits = Some(analyses.vector_register_bits()).filter(|&bits| bits >= 64 && !has("noimplicitfloat"));
-        let (vector_bits, is_for_size) = (vector_bits.unwrap_or(0), has("optsize") || has("minsize"));
+        let (vector_bits, is_for_size) = (vector_bits.unwrap_or(0), analyses.function.is_for_size());
         Self { analyses, module, legal, register_bits, vector_bits, is_for_size, answers: RefCell::default() }
     }
 

@@ -34,9 +34,12 @@ mod ranges;
 mod relation;
 mod rewrite;
 mod scope;
+mod trial;
 
+use crate::analysis::opt_out;
 use crate::llvm::{Function, Host, Remarks};
-use crate::pass::{Change, Pass, PassInfo, Point};
+use crate::pass::{Change, Pass, PassInfo, Phase, Point};
+use crate::size::measure;
 use {cost::Costs, facts::Facts, flow::Flow, graph::Graph, loops::VectorLoops, plan::Planner};
 
 const MOST_ROUNDS: usize = 4;
@@ -44,12 +47,19 @@ const MOST_ROUNDS: usize = 4;
 pub const PASS: PassInfo = PassInfo {
     name: "whittle-narrow",
     build: |options| {
-        let settings = Settings { neutral: options.flag("neutral", true), vectorize: options.flag("vectorize", true) };
+        let (neutral, vectorize) = (options.flag("neutral", true), options.flag("vectorize", true));
+        let (for_speed, for_size) = (options.flag("speed-code", true), options.flag("size-code", true));
+        let settings = Settings { neutral, vectorize, for_speed, for_size };
         Ok(Pass::Function(Box::new(move |function, host| Ok(run(function, host, settings)))))
     },
     required: false,
-    // After the passes that widen counters, and with no instcombine left before the vectorizer.
-    automatic: |point| (point == Point::VectorizerStart).then_some("no-neutral"),
+    automatic: |point| match point {
+        // After the passes that widen counters, and with no instcombine left before the vectorizer.
+        Point::VectorizerStart => Some("no-neutral;no-size-code"),
+        Point::ScalarOptimizerLate | Point::OptimizerLast(Phase::PreLink) => None,
+        // What is measured here is what the back end gets.
+        Point::OptimizerLast(_) | Point::FullLtoLast => Some("no-neutral;no-speed-code"),
+    },
 };
 
 #[derive(Clone, Copy)]
@@ -58,11 +68,33 @@ struct Settings {
     neutral: bool,
     /// The loop vectorizer is still to come.
     vectorize: bool,
+    /// Whether to work on the functions that are optimized for speed, and for size.
+    for_speed: bool,
+    for_size: bool,
 }
 
 fn run(function: Function, host: Host, settings: Settings) -> Change {
+    let (remarks, is_for_size) = (Remarks::new(c"whittle-narrow", function.module()), function.is_for_size());
+    if !(if is_for_size { settings.for_size } else { settings.for_speed }) || opt_out::is_marked(function) {
+        return Change::Nothing;
+    }
+    let narrow = |remarks, before_edit: &mut dyn FnMut()| narrow(function, host, settings, remarks, before_edit);
+    if is_for_size && measure::obstacle(function.module(), [function]).is_none() {
+        trial::unless_larger(function, host, remarks, narrow)
+    } else {
+        narrow(remarks, &mut || {})
+    }
+}
+
+fn narrow(
+    function: Function,
+    host: Host,
+    settings: Settings,
+    remarks: Remarks,
+    before_edit: &mut dyn FnMut(),
+) -> Change {
     let analyses = host.analyses(function);
-    let (costs, remarks) = (Costs::new(analyses), Remarks::new(c"whittle-narrow", function.module()));
+    let costs = Costs::new(analyses);
     let vectorizes = settings.vectorize && costs.vector_bits > 0 && !costs.is_for_size;
     let mut change = Change::Nothing;
     if flow::nests_too_deep(function) {
@@ -91,6 +123,7 @@ fn run(function: Function, host: Host, settings: Settings) -> Change {
             break;
         }
         pieces.iter().for_each(|piece| explain::narrowed(remarks, &graph, piece));
+        before_edit();
         rewrite::apply(&facts, &pieces);
         analyses.instructions_changed();
         change = Change::Instructions;

@@ -2,7 +2,6 @@
 
 use crate::options::{Options, options_of, split_outside_brackets};
 use crate::pass::{Pass, PassInfo, Point};
-use crate::size::stages::{merge, outline};
 use crate::{narrow, normalize, reduce, similarity, size};
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
@@ -11,9 +10,9 @@ pub const PASSES: &[&PassInfo] = &[
     &normalize::PASS,
     &narrow::PASS,
     &similarity::PASS,
-    &outline::PASS,
-    &merge::PASS,
-    &size::PASS,
+    &size::OUTLINE,
+    &size::MERGE,
+    &size::SHRINK,
     &reduce::PASS,
     &reduce::DELTA_PASS,
 ];
@@ -49,10 +48,10 @@ pub fn automatic(point: Point, optimizing: bool, settings: &str) -> Result<Vec<C
             bail!("'{item}' in -whittle-options or WHITTLE_OPTIONS is not a pass; the passes are {names}");
         }
     }
-    let is_stage = |item: &str| size::STAGES.iter().any(|stage| item.trim_start_matches("no-").starts_with(stage));
+    let is_stage = |item: &str| size::PARTS.iter().any(|stage| item.trim_start_matches("no-").starts_with(stage));
     let enabled = PASSES.iter().filter(|info| !items.iter().any(|item| item.strip_prefix("no-") == Some(info.name)));
     let joining = enabled.filter(|info| !is_stage(info.name)).filter_map(|info| {
-        let stage_setting = |item| (info.name == size::PASS.name && is_stage(item)).then_some(item);
+        let stage_setting = |item| (info.name == size::SHRINK.name && is_stage(item)).then_some(item);
         let chosen = items.iter().filter_map(|&item| options_of(item, info.name).or(stage_setting(item))).collect_vec();
         let is_last = matches!(point, Point::OptimizerLast(_) | Point::FullLtoLast);
         let defaults = match Point::OF_PLAIN_COMPILATION.into_iter().any(|point| (info.automatic)(point).is_some()) {

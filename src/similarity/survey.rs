@@ -64,7 +64,7 @@ pub fn groups(stream: &Stream, tokens: &Tokens, min_instructions: u32) -> Vec<Gr
 impl Survey {
     /// `modules` are of one context, and the first one's target prices them all.
     pub fn of(modules: &[Module], min_instructions: u32) -> Self {
-        let (stream, model) = (Stream::of(&linked_functions(modules)), Model::for_module(modules[0]));
+        let (stream, model) = (Stream::of(&linked_functions(modules)), Model::for_module(modules[0], true));
         let (prices, tokens) = (Prices::new(&stream, &model), Tokens::new(&stream));
         let weigh = |copies: Vec<Range<Pos>>| {
             let bytes = copies.iter().map(|copy| prices.bytes(copy.clone()).round() as u64).collect();

@@ -1,40 +1,73 @@
-//! `whittle-shrink`: the size pipeline.
+//! The size passes: `whittle-shrink`, and its stages as passes of their own.
+//!
+//! The `driver` runs the table of `stages` in rounds. A stage finds rewrites with the quick model (`estimate`), and
+//! proposes them. `admission` refuses those that a linker or a stack analysis would mind. The stage makes the rest
+//! through the `editor`, which keeps what they replace. Then `verdict` has the real back end `measure` the functions
+//! before and after, and takes back what does not pay or breaks a promise.
 
+mod admission;
+mod budget;
+mod driver;
+mod editor;
+mod eligibility;
 pub mod estimate;
-mod session;
+pub mod measure;
+mod settings;
 pub mod share;
-pub mod stages;
+mod stages;
+mod summary;
+mod triage;
+mod verdict;
 
 use crate::options::Options;
 use crate::pass::{Pass, PassInfo, Phase, Point};
-use crate::size::session::{Settings, Stage, size_pass};
 use anyhow::Result;
-use stages::{merge, outline};
+use settings::Settings;
 
-pub const PASS: PassInfo = PassInfo {
+pub const SHRINK: PassInfo = PassInfo {
     name: "whittle-shrink",
     build,
     required: false,
     // It runs once, in the last pipeline before the back end.
     automatic: |point| match point {
-        Point::OptimizerLast(Phase::Compile) => Some("size-only;per-file"),
-        Point::OptimizerLast(Phase::Unknown) => Some("size-only;per-file;skip-lto-input"),
-        Point::OptimizerLast(Phase::PostLink) | Point::FullLtoLast => Some("size-only"),
+        Point::OptimizerLast(Phase::Compile) => Some("size-only;per-file;sections=host"),
+        Point::OptimizerLast(Phase::Unknown) => Some("size-only;per-file;sections=host;skip-lto-input"),
+        Point::OptimizerLast(Phase::PreLink) => Some("lto-input"),
+        Point::OptimizerLast(Phase::PostLink) | Point::FullLtoLast => Some("size-only;lto"),
         _ => None,
     },
 };
 
-/// Whole functions come first, since outlining from two near-copies would hide that they are.
-pub const STAGES: [&str; 2] = [merge::PASS.name, outline::PASS.name];
+pub const MERGE: PassInfo = PassInfo {
+    name: "whittle-merge",
+    build: |options| alone(MERGE.name, options),
+    required: false,
+    automatic: |_| None,
+};
+
+pub const OUTLINE: PassInfo = PassInfo {
+    name: "whittle-outline",
+    build: |options| alone(OUTLINE.name, options),
+    required: false,
+    automatic: |_| None,
+};
+
+/// The passes that `whittle-shrink` is made of. Whole functions come first, since outlining from two near-copies would
+/// hide that they are.
+pub const PARTS: [&str; 2] = [MERGE.name, OUTLINE.name];
+
+fn alone(name: &'static str, options: &mut Options) -> Result<Pass> {
+    Ok(driver::pass(vec![(name, Settings::PLAIN.read(options)?)]))
+}
 
 fn build(options: &mut Options) -> Result<Pass> {
-    let common = Settings::PLAIN.with_icf().read(options)?;
-    let mut stages: Vec<Stage> = Vec::new();
-    for (name, work) in STAGES.into_iter().zip([merge::merge, outline::outline]) {
+    let common = Settings { icf: true, ..Settings::PLAIN }.read(options)?;
+    let mut parts = Vec::new();
+    for name in PARTS {
         let Some(text) = options.stage(name) else { continue };
         let mut own = Options::new(&text);
-        stages.push((common.read(&mut own)?, work));
+        parts.push((name, common.read(&mut own)?));
         own.finish()?;
     }
-    Ok(size_pass(stages))
+    Ok(driver::pass(parts))
 }

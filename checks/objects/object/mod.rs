@@ -167,12 +167,14 @@ impl Object {
         references.filter(|it| it.target.is_none()).filter_map(|it| it.global.as_deref()).collect()
     }
 
+    /// Whichever unwind entry comes last holds the padding of its table, so each counts as padded.
     pub fn bytes_in(&self, pieces: impl IntoIterator<Item = PieceId>) -> usize {
-        pieces.into_iter().map(|id| self[id].bytes.len()).sum()
+        let bytes = |piece: &Piece| piece.bytes.len().next_multiple_of(if piece.role == Role::Unwind { 8 } else { 1 });
+        pieces.into_iter().map(|id| bytes(&self[id])).sum()
     }
 
     pub fn loaded_bytes(&self) -> usize {
-        self.bytes_in(0..self.pieces.len())
+        self.pieces.iter().map(|piece| piece.bytes.len()).sum()
     }
 
     /// Whether two pieces have the same bytes and relocations. Local data is not told apart, since its labels are

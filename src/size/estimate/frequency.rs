@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// The penalty of a block that runs once, in instructions' bytes: at -Oz, and at -Os.
-const RATE: f32 = 0.27;
+const RATE: f32 = 0.15;
 const SPEED_RATE: f32 = 1.2;
 /// The turns of a loop, and how many loops around a block count.
 const TURNS: f32 = 8.0;
@@ -26,7 +26,7 @@ const CALL_DEPTH: usize = 4;
 /// The share of an edge to a block that only fails.
 const UNLIKELY: f32 = 0.001;
 /// Real counts grow with about this power of the guess.
-const TRUST: f32 = 0.33;
+const TRUST: f32 = 0.42;
 /// Code that is mostly calls runs less: by this many halvings, once it has a call for every so many nodes.
 const GLUE_HALVINGS: f32 = 2.5;
 const GLUE_NODES: f32 = 6.0;
@@ -49,9 +49,9 @@ impl Frequencies {
     }
 
     /// For each block of the stream.
-    pub fn penalties(&mut self, stream: &Stream, model: &Model) -> Vec<f32> {
+    pub fn penalties(&mut self, stream: &Stream, model: &Model, is_cold: impl Fn(Function) -> bool) -> Vec<f32> {
         let mut runs = runs_per_entry(stream);
-        let entries = self.count_entries(stream, &runs);
+        let entries = self.count_entries(stream, &runs, is_cold);
         for (info, entries) in stream.functions.iter().zip(entries) {
             let rate = if wants_speed(info.function) { SPEED_RATE } else { RATE };
             let is_usual_call = |pos: &Pos| stream[*pos].is_call && runs[stream[*pos].block as usize] > 10.0 * UNLIKELY;
@@ -64,7 +64,7 @@ impl Frequencies {
         runs
     }
 
-    fn count_entries(&mut self, stream: &Stream, runs: &[f32]) -> Vec<f32> {
+    fn count_entries(&mut self, stream: &Stream, runs: &[f32], is_cold: impl Fn(Function) -> bool) -> Vec<f32> {
         let indices: FxHashMap<Function, usize> = stream.functions.iter().map(|info| info.function).zip(0..).collect();
         let mut calls = Vec::new();
         let mut seen = vec![0; indices.len()];
@@ -76,8 +76,7 @@ impl Frequencies {
             calls.extend((caller != callee).then_some((caller, callee, runs[node.block as usize])));
         }
         let settled = |info: &FunctionInfo| {
-            let is_cold = info.function.attributes().has(Place::Function, "cold");
-            if is_cold { Some(0.0) } else { self.entries.get(&info.function).copied() }
+            if is_cold(info.function) { Some(0.0) } else { self.entries.get(&info.function).copied() }
         };
         let settled = stream.functions.iter().map(settled).collect_vec();
         let unseen = |(info, seen): (&FunctionInfo, usize)| {

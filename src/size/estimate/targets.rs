@@ -1,6 +1,7 @@
 //! What each target's code costs.
 
 use super::Term;
+use crate::analysis::target::Target;
 use crate::llvm::Module;
 
 #[derive(Clone)]
@@ -46,10 +47,12 @@ impl Model {
         (2.2 * (1.0 - self.outliner_discount) * repeated).powi(2)
     }
 
-    pub fn for_module(module: Module) -> Self {
-        let triple = module.triple();
+    /// A target with no weights of its own borrows those of a similar one. Unless its rewrites will be measured, they
+    /// must then save by a wide margin.
+    pub fn for_module(module: Module, is_measured: bool) -> Self {
+        let (target, triple) = (Target::of(module), module.triple());
         let arch = triple.split('-').next().unwrap_or_default();
-        let is = |starts: &[&str]| starts.iter().any(|start| arch.starts_with(start));
+        let is = |starts: &[&str]| target.is(starts);
         let x86_64 = Self {
             weights: weights("x86_64"),
             register_bits: 64,
@@ -73,10 +76,9 @@ impl Model {
             outliner_discount,
             ..x86_64
         };
-        match arch {
-            // With no triple, the tools compile for the machine that they run on.
-            "" | "unknown" | "x86_64" => x86_64,
-            _ if is(&["aarch64", "arm64"]) => Self { copy_bits: 256, ..risc("aarch64", 8, 8, 10, 18, 0.9) },
+        match () {
+            _ if is(&["x86_64"]) => x86_64,
+            _ if is(&["aarch64"]) => Self { copy_bits: 256, ..risc("aarch64", 8, 8, 10, 18, 0.9) },
             // Of Arm's 32-bit targets, only the microcontrollers have the machine outliner on.
             _ if is(&["thumb", "arm"]) => risc(
                 "thumb2",
@@ -88,6 +90,9 @@ impl Model {
             ),
             _ if is(&["riscv"]) => risc("riscv64", 8, 2, 12, 15, 0.9),
             _ if is(&["wasm"]) => Self { register_bits: 64, copy_bits: 128, ..risc("wasm32", 1000, 1, 0, 1000, 1.0) },
+            _ if is_measured && is(&["i386", "s390x"]) => risc("x86_64", 5, 2, 4, 4, 1.0),
+            _ if is_measured && is(&["avr", "msp430"]) => risc("aarch64", 4, 2, 8, 6, 1.0),
+            _ if is_measured => risc("aarch64", 8, 2, 10, 12, 1.0),
             _ => Self { margin: 8.0, has_stack_abi: false, ..risc("thumb2", 4, 1, 4, 4, 0.6) },
         }
     }

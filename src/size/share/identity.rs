@@ -1,17 +1,19 @@
 //! Who can see a function, and so what must remain of it once its code lives elsewhere.
 
+use super::legality::is_ordinary_convention;
+use super::properties::{is_sanitized, pass_alike};
 use crate::llvm::{Call, Function, Linkage, Opcode, Place, TailKind, UnnamedAddress, Use, Value};
-use crate::size::share::legality::is_ordinary_convention;
+use crate::size::eligibility::Eligibility;
 
 /// Whether this module's copy may go once nothing here uses it.
 pub fn is_discardable(function: Function) -> bool {
     (function.linkage().is_local() || function.linkage() == Linkage::LinkOnceOdr) && !function.shares_comdat()
 }
 
-/// Whether a call from this module is sure to run this body, or one that means the same.
+/// Whether a call from this module is sure to run this body, or one that means the same. A public name is not: a linker
+/// can wrap it, and a loader can interpose it.
 pub fn is_settled(function: Function) -> bool {
-    let is_odr = matches!(function.linkage(), Linkage::LinkOnceOdr | Linkage::WeakOdr);
-    !function.is_interposable() && (function.is_dso_local() || is_odr || !function.module().has_flag("PIC Level"))
+    function.linkage().is_local() || function.linkage() == Linkage::LinkOnceOdr
 }
 
 /// Whether no program can tell its address from another's.
@@ -47,17 +49,21 @@ pub fn may_rebuild(call: Call) -> bool {
         && is_ordinary_convention(call.convention())
         && call.bundles().is_empty()
         && !["nomerge", "convergent"].iter().any(|name| call.has_attribute(Place::Function, name))
-        && !call.function().attributes().has(Place::Function, "optnone")
         && !(0..call.arguments().len()).any(is_copied)
 }
 
 /// The calls of `function` that may go to a shared body instead, and whether it has other uses too.
-pub fn callers(function: Function) -> (Vec<Call>, bool) {
-    if !is_settled(function) {
+pub fn callers(function: Function, eligibility: &Eligibility) -> (Vec<Call>, bool) {
+    // A sanitizer checks the arguments by the function's own attributes.
+    if !is_settled(function) || is_sanitized(function) {
         return (Vec::new(), true);
     }
+    let may_redirect = |call: &Call| {
+        let caller = call.function();
+        may_rebuild(*call) && eligibility.may_change_calls_in(caller) && pass_alike(caller, function)
+    };
     let calls: Vec<Call> =
-        function.uses().filter_map(|used| direct_call(used, function)).filter(|&call| may_rebuild(call)).collect();
+        function.uses().filter_map(|used| direct_call(used, function)).filter(may_redirect).collect();
     let has_other_uses = function.uses().count() > calls.len();
     (calls, has_other_uses)
 }

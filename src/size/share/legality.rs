@@ -2,10 +2,14 @@
 //!
 //! These are allow-lists: what is not known to be safe stays where it is.
 
+use crate::analysis::references::symbols_in;
+use crate::analysis::target::Target;
 use crate::llvm::{
     Argument, Call, Comdat, Function, InlineAsm, Inst, Linkage, Module, Opcode, Place, TailKind, Type, TypeKind, Value,
 };
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mobility {
@@ -50,7 +54,7 @@ pub fn is_ordinary_convention(convention: u32) -> bool {
 }
 
 /// Why no code of this function may be shared, if so.
-pub fn function_refusal(function: Function) -> Option<&'static str> {
+pub fn function_refusal(function: Function, target: Target) -> Option<&'static str> {
     let by_attribute = |name: &str| match name {
         "optnone" | "optdebug" => Some("it is not to be optimized"),
         "naked" => Some("it is naked"),
@@ -70,7 +74,7 @@ pub fn function_refusal(function: Function) -> Option<&'static str> {
     };
     if function.linkage() == Linkage::AvailableExternally {
         Some("its code is emitted elsewhere")
-    } else if function.module().triple().starts_with("bpf") {
+    } else if target.is(&["bpf"]) {
         Some("BPF limits what a call may pass, and its verifier relies on constants")
     } else if function.has_collector() {
         Some("a garbage collector scans its frame")
@@ -114,27 +118,57 @@ pub fn owns_memory(function: Function) -> bool {
         || function.insts().any(|inst| inst.opcode() == Opcode::Alloca)
 }
 
-/// Whether a value of this type can be a parameter or result.
+/// Whether a value of this type can be a parameter or result, and so may have to go through memory.
 pub fn is_passable(ty: Type) -> bool {
-    use TypeKind::*;
-    matches!(ty.kind(), Integer | Float | Pointer | Vector | Struct | Array) && ty.is_sized()
+    // WebAssembly's references and those of some collectors live in these address spaces.
+    const REFERENCES: [u32; 2] = [10, 20];
+    let mut pending: SmallVec<[Type; 4]> = smallvec![ty];
+    while let Some(part) = pending.pop() {
+        match part.kind() {
+            TypeKind::Integer | TypeKind::Float => {}
+            TypeKind::Pointer if !REFERENCES.contains(&part.address_space()) => {}
+            TypeKind::Vector | TypeKind::Array => pending.extend(part.element()),
+            TypeKind::Struct if part.is_sized() => pending.extend(part.fields().into_iter().unique()),
+            _ => return false,
+        }
+    }
+    true
 }
 
-/// Whether a new call in `function` may hand on a value of this type. 32-bit x86 returns floats on the x87 stack, which
-/// changes signalling NaNs, and with its registers turned off x86-64 cannot return them at all.
-pub fn may_cross_call(function: Function, ty: Type) -> bool {
-    if matches!(ty.scalar().kind(), TypeKind::Integer | TypeKind::Pointer) {
-        return true;
+/// Which values a new call in one function may hand on.
+#[derive(Clone, Copy)]
+pub struct Passing {
+    /// 32-bit x86 returns floats on the x87 stack, which changes signalling NaNs, and with its registers turned off
+    /// x86-64 cannot return them at all.
+    floats: bool,
+    /// A WebAssembly global or table is named by each instruction, and has no address.
+    other_address_spaces: bool,
+}
+
+impl Passing {
+    pub fn of(function: Function, target: Target) -> Self {
+        let features = function.attributes().get(Place::Function, "target-features");
+        let mut features = features.iter().flat_map(|list| list.text().unwrap_or_default().split(|&byte| byte == b','));
+        Self {
+            floats: !target.is(&["i386"]) && !features.any(|feature| matches!(feature, b"-sse" | b"-sse2" | b"-x87")),
+            other_address_spaces: !target.is(&["wasm"]),
+        }
     }
-    let is_plain = |field: &Type| matches!(field.kind(), TypeKind::Integer | TypeKind::Pointer);
-    if ty.kind() == TypeKind::Struct && ty.fields().iter().all(is_plain) {
-        return true;
+
+    pub fn allows(self, ty: Type) -> bool {
+        let is_plain = |part: Type| match part.scalar().kind() {
+            // Vectors of bits are predicates or accumulators, which several targets cannot pass.
+            TypeKind::Integer => !part.is_vector() || part.scalar().int_width() != Some(1),
+            TypeKind::Pointer => part.scalar().address_space() == 0 || self.other_address_spaces,
+            _ => self.floats,
+        };
+        if ty.kind() == TypeKind::Struct { ty.fields().into_iter().all(is_plain) } else { is_plain(ty) }
     }
-    let triple = function.module().triple();
-    let features = function.attributes().at(Place::Function).into_iter().find(|it| it.name() == "target-features");
-    let mut features = features.iter().flat_map(|list| list.text().unwrap_or_default().split(|&byte| byte == b','));
-    !matches!(triple.as_bytes(), [b'i', _, b'8', b'6', ..])
-        && !features.any(|feature| matches!(feature, b"-sse" | b"-sse2" | b"-x87"))
+
+    /// Whether a constant of this type has a value at all, which a select or a phi could choose.
+    pub fn has_values_of(self, ty: Type) -> bool {
+        ty.kind() != TypeKind::Pointer || self.allows(ty)
+    }
 }
 
 /// Intrinsics that depend on nothing but their operands and memory, by the first word of their name.
@@ -164,7 +198,7 @@ fn intrinsic_mobility(name: &str) -> Mobility {
     let rest = name.trim_start_matches("llvm.");
     if is_portable_intrinsic(name) || RIGID_INTRINSICS.iter().any(|start| rest.starts_with(start)) {
         Mobility::Free
-    } else if matches!(rest, "eh.typeid.for" | "stacksave" | "stackrestore" | "lifetime.start" | "lifetime.end") {
+    } else if matches!(rest, "eh.typeid.for" | "stacksave" | "stackrestore") {
         Mobility::WithFrame
     } else {
         Mobility::Pinned
@@ -228,19 +262,6 @@ pub fn pins_rest_of_block(inst: Inst) -> bool {
     inst.as_call().is_some_and(is_bound)
 }
 
-/// The globals and block addresses inside a constant.
-pub fn symbols_in(constant: Value) -> Vec<Value> {
-    let (mut found, mut pending, mut seen) = (Vec::new(), vec![constant], FxHashSet::default());
-    while let Some(part) = pending.pop() {
-        if part.as_global().is_some() || part.as_constant().is_some_and(|part| part.is_block_address()) {
-            found.push(part);
-        } else {
-            pending.extend(part.operands().filter(|&operand| seen.insert(operand)));
-        }
-    }
-    found
-}
-
 /// Whether no other function may name this argument or result.
 pub fn variable_is_bound(variable: Value) -> bool {
     let is_error_slot = |argument: Argument| {
@@ -285,50 +306,27 @@ impl Tie {
     }
 }
 
+/// Parts of the names of library functions that record or walk their caller's frame, less case and underscores.
+#[rustfmt::skip]
+const FRAME_CAPTURES: [&str; 9] = [
+    "getcontext", "swapcontext", "savecontext", "capturecontext", "savectx", "setjmp", "vfork", "backtrace",
+    "stacktrace",
+];
+
 /// The functions that look at who called them, so that a call of one must stay where it is.
 pub fn caller_inspectors(module: Module) -> FxHashSet<Value> {
-    let inspects = |name| matches!(name, "llvm.returnaddress" | "llvm.addressofreturnaddress" | "llvm.frameaddress");
-    let uses = module
-        .functions()
-        .filter(|function| function.intrinsic().is_some_and(inspects))
-        .flat_map(|function| function.users());
-    uses.filter_map(Value::as_inst).map(|inst| inst.function().into()).collect()
-}
-
-/// Whether the module checks indirect calls or its target lacks them, so that a direct call may not become one.
-pub fn checks_indirect_calls(module: Module) -> bool {
-    let is_type_test = |function: Function| function.intrinsic().is_some_and(|name| name.contains("type."));
-    ["kcfi", "cfguard", "Cross-DSO CFI", "CFI Canonical Jump Tables"].iter().any(|flag| module.has_flag(flag))
-        || ["spir", "nvptx", "amdgcn", "r600", "dxil"].iter().any(|arch| module.triple().starts_with(arch))
-        || module.functions().any(is_type_test)
-}
-
-/// Whether calls of it, or from it, are checked or signed in some way that a call through a pointer would escape.
-pub fn has_special_calls(function: Function) -> bool {
-    const CHECKED: [&str; 6] = ["alwaysinline", "dontcall-", "aarch64_", "ptrauth-", "cmse_", "nocf_check"];
-    let is_special = |name: &str| is_entry_attribute(name) || CHECKED.iter().any(|start| name.starts_with(start));
-    function.attributes().at(Place::Function).iter().any(|attribute| is_special(attribute.name()))
-}
-
-/// Whether a call through a pointer does all that this direct call does.
-fn may_call_indirectly(call: Call, target: Function) -> bool {
-    const ABI: [&str; 7] = ["zeroext", "signext", "inreg", "byval", "sret", "nest", "swiftself"];
-    // The back end takes ABI attributes from a known callee too.
-    let repeats_abi = |place| {
-        let declared = target.attributes().at(place);
-        declared
-            .iter()
-            .all(|attribute| !ABI.contains(&attribute.name()) || call.attributes().has(place, attribute.name()))
+    let captures = |function: &Function| {
+        let is_named = || {
+            let name = function.name().to_lowercase().replace('_', "");
+            FRAME_CAPTURES.iter().any(|part| name.contains(part))
+        };
+        function.attributes().has(Place::Function, "naked")
+            || function.is_declaration() && !function.attributes().has(Place::Function, "returns_twice") && is_named()
     };
-    target.intrinsic().is_none()
-        && target.convention() == call.convention()
-        && !has_special_calls(target)
-        && Place::all(call.arguments().len()).all(repeats_abi)
-}
-
-/// Whether a callee that is no variable must stay as it is, and so be equal in all copies.
-pub fn callee_is_fixed(call: Call) -> bool {
-    !call.target().is_some_and(|target| may_call_indirectly(call, target))
+    let inspects = |name| matches!(name, "llvm.returnaddress" | "llvm.addressofreturnaddress" | "llvm.frameaddress");
+    let direct = module.functions().filter(|it| it.intrinsic().map_or_else(|| captures(it), inspects)).collect_vec();
+    let wrappers = direct.iter().flat_map(|function| function.users()).filter_map(Value::as_inst).map(Inst::function);
+    wrappers.chain(direct.iter().copied()).map(Into::into).collect()
 }
 
 /// Whether a function may not count on a library, and may even be the `memcpy` or `__udivsi3` that it would call.
@@ -336,7 +334,7 @@ pub fn is_freestanding(function: Function) -> bool {
     function.attributes().at(Place::Function).iter().any(|attribute| attribute.name().starts_with("no-builtin"))
 }
 
-/// The same for any other operand. Some operations are expanded in place only while an operand is constant.
+/// Whether an operand other than the callee must be equal in all copies. Some operations are expanded in place only while an operand is constant.
 pub fn operand_is_fixed(inst: Inst, index: usize, is_freestanding: bool) -> bool {
     let operand = inst.operand(index);
     if operand.as_constant().is_none() || !is_passable(operand.ty()) {
@@ -347,8 +345,9 @@ pub fn operand_is_fixed(inst: Inst, index: usize, is_freestanding: bool) -> bool
         return match inst.opcode() {
             Opcode::Gep => inst.is_struct_index(index),
             Opcode::Switch => index > 0,
-            Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem => index == 1 && (is_freestanding || is_wide()),
-            Opcode::Shl | Opcode::LShr | Opcode::AShr => index == 1 && is_freestanding && is_wide(),
+            // A division by a constant is a product, whose time does not depend on a secret.
+            Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem => index == 1,
+            Opcode::Shl | Opcode::LShr | Opcode::AShr => index == 1 && is_wide(),
             Opcode::Mul => is_freestanding,
             opcode => matches!(opcode, Opcode::Alloca | Opcode::LandingPad | Opcode::FRem),
         };

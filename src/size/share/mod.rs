@@ -1,6 +1,7 @@
-//! What outlining and merging have in common: what may be shared, the shared body, and what it costs.
+//! What outlining and merging have in common: what may be shared, and the shared body.
 
 pub mod body;
+pub mod callees;
 pub mod identity;
 pub mod legality;
 pub mod operation;

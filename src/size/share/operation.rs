@@ -134,6 +134,13 @@ impl Operations {
         }
     }
 
+    /// Appends the promises too. A sanitizer checks those, and MemorySanitizer reads `noundef` as part of the ABI.
+    pub fn describe_promises(&self, inst: Inst, key: &mut Vec<u64>) {
+        key.extend(inst.as_call().map(|call| call.attributes().id().number()));
+        key.extend(inst.alignment().map(u64::from));
+        key.extend(inst.metadata().iter().filter(|(kind, _)| self.portable.contains(kind)).map(|(_, node)| node.id()));
+    }
+
     pub fn has_binding_metadata(&self, inst: Inst) -> bool {
         inst.has_metadata_of(&self.binding)
     }

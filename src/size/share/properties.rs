@@ -27,14 +27,9 @@ const OWN_ATTRIBUTES: &[&str] = &[
 fn rule(name: &str) -> Rule {
     match name {
         "nounwind" | "cold" | "minsize" => Rule::All,
-        "uwtable"
-        | "ssp"
-        | "sspstrong"
-        | "sspreq"
-        | "frame-pointer"
-        | "null_pointer_is_valid"
-        | "nonlazybind"
-        | "min-legal-vector-width" => Rule::Strongest,
+        "uwtable" | "frame-pointer" | "null_pointer_is_valid" | "nonlazybind" | "min-legal-vector-width" => {
+            Rule::Strongest
+        }
         _ if OWN_ATTRIBUTES.contains(&name) || is_entry_attribute(name) => Rule::Never,
         _ => Rule::Equal,
     }
@@ -46,7 +41,6 @@ fn strength(attribute: &Attribute) -> (&str, u64) {
         |order: &[&[u8]], value: &[u8]| order.iter().position(|known| *known == value).unwrap_or(order.len()) as u64;
     let text = attribute.text().unwrap_or_default();
     match attribute.name() {
-        name @ ("ssp" | "sspstrong" | "sspreq") => ("ssp", rank_in(&[b"ssp", b"sspstrong"], name.as_bytes())),
         name @ "frame-pointer" => (name, rank_in(&[b"none", b"reserved", b"non-leaf-no-reserve", b"non-leaf"], text)),
         name @ "min-legal-vector-width" => (name, String::from_utf8_lossy(text).parse().unwrap_or(u64::MAX)),
         name => (name, attribute.number()),
@@ -65,11 +59,31 @@ pub struct Environment {
 impl Environment {
     pub fn of(function: Function) -> Self {
         let mut attributes = function.attributes().at(Place::Function);
-        let width = attributes.iter().map(strength).find(|(name, _)| *name == "min-legal-vector-width");
-        let wide_vectors = width.is_none_or(|(_, bits)| bits > 256);
         attributes.retain(|attribute| matches!(rule(attribute.name()), Rule::Equal));
-        Self { attributes, section: function.section(), wide_vectors }
+        Self { attributes, section: function.section(), wide_vectors: has_wide_vectors(function) }
     }
+}
+
+fn has_wide_vectors(function: Function) -> bool {
+    function.attributes().get(Place::Function, "min-legal-vector-width").is_none_or(|width| strength(&width).1 > 256)
+}
+
+/// Whether two functions put arguments of any type in the same registers.
+pub fn pass_alike(a: Function, b: Function) -> bool {
+    let attribute = |function: Function, name| function.attributes().get(Place::Function, name);
+    let names = ["target-cpu", "target-features", "use-soft-float", "noimplicitfloat"];
+    names.into_iter().all(|name| attribute(a, name) == attribute(b, name)) && has_wide_vectors(a) == has_wide_vectors(b)
+}
+
+/// Whether a sanitizer instruments it, which in a compiler happens after the size passes.
+pub fn is_sanitized(function: Function) -> bool {
+    function.attributes().at(Place::Function).iter().any(|attribute| attribute.name().starts_with("sanitize_"))
+}
+
+/// Whether the type of a stack slot decides how it is guarded.
+pub fn guards_slots(function: Function) -> bool {
+    let has = |name| function.attributes().has(Place::Function, name);
+    ["ssp", "sspstrong", "sspreq", "safestack"].into_iter().any(has) || is_sanitized(function)
 }
 
 /// Gives `shared` the properties that let it run code of all `sources`, which have one environment.

@@ -1,48 +1,84 @@
-//! Names shared functions by their content, so that the linker keeps one copy for all files.
+//! Lets the linker drop a new function along with the comdat functions that use it.
+//!
+//! A new function is local, and so stays in its object file. But many files may hold the same inline functions, and make
+//! the same helper for them. Such a helper becomes a comdat, named by a hash of its code and of its users' names. Where
+//! two files agree on that name, the linker takes both the helper and its users from the earlier one, so no code of the
+//! later file comes to call into another object.
 
-use super::legality::symbols_in;
-use crate::llvm::{Function, Global, Host, Linkage, Visibility};
-use indexmap::IndexSet;
-use xxhash_rust::xxh3::xxh3_128;
+use super::body::stem;
+use crate::analysis::references::named_by;
+use crate::llvm::{Function, Global, Linkage, Value, Visibility};
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+use xxhash_rust::xxh3::Xxh3;
 
-fn globals_used_by(function: Function) -> IndexSet<Global> {
-    let operands = function.insts().flat_map(|inst| inst.operands()).chain(function.personality().map(Into::into));
-    let symbols = operands.filter(|operand| operand.as_constant().is_some()).flat_map(symbols_in);
-    symbols.filter_map(|symbol| symbol.as_global()).filter(|global| *global != *function).collect()
+/// The functions that use `function`, looking through the other `new` ones.
+fn users_of(function: Function, new: &IndexSet<Function>) -> IndexSet<Function> {
+    let (mut users, mut next) = (IndexSet::from([function]), 0);
+    while let Some(&user) = users.get_index(next) {
+        next += 1;
+        users.extend(
+            new.contains(&user)
+                .then(|| user.users())
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_inst)
+                .map(|it| it.function()),
+        );
+    }
+    users.retain(|user| !new.contains(user));
+    users
 }
 
-/// Publishes those of `functions` that refer to nothing local, or only to others that it publishes.
-pub fn publish(functions: &[Function], host: Host) {
-    let mut waiting = functions.to_vec();
+/// `shares_section` tells that plain functions do not get a section each.
+pub fn publish(new: &IndexSet<Function>, shares_section: bool) {
+    let users: IndexMap<Function, _> = new.iter().map(|&function| (function, users_of(function, new))).collect();
+    let is_inline = |user: &Function| user.comdat().is_some() && !user.linkage().is_local();
+    let mut waiting = new.iter().copied().filter(|function| users[function].iter().all(is_inline)).collect_vec();
+    // One that calls another is named after it.
     loop {
         let before = waiting.len();
-        waiting.retain(|&function| !try_publish(function, host));
+        waiting.retain(|&function| !try_publish(function, &users[&function]));
         if waiting.len() == before {
             break;
         }
     }
+    // A comdat function must not keep the file's other code alive through a helper, nor be kept alive by it.
+    for (function, users) in users.iter().filter(|_| shares_section) {
+        if function.comdat().is_none() && function.section().is_none() && users.iter().any(|it| it.comdat().is_some()) {
+            function.set_own_comdat();
+        }
+    }
 }
 
-fn try_publish(function: Function, host: Host) -> bool {
-    let globals: Vec<Global> = globals_used_by(function).into_iter().collect();
-    if function.section().is_some() || globals.iter().any(|global| global.linkage().is_local()) {
+fn try_publish(function: Function, users: &IndexSet<Function>) -> bool {
+    let module = function.module();
+    let mut globals: Vec<Global> = named_by(*function).into_iter().filter(|global| *global != *function).collect();
+    // A file's assembly may define a local symbol that the IR only declares, or a macro for inline assembly.
+    let assembly = String::from_utf8_lossy(&module.assembly()).into_owned();
+    let is_own =
+        |global: &Global| global.linkage().is_local() || assembly.contains(global.name().trim_start_matches('\x01'));
+    let has_assembly = || function.insts().any(|inst| inst.operands().any(|it| it.as_inline_asm().is_some()));
+    let Some(&first) = users.iter().min_by_key(|user| user.name_bytes()) else { return false };
+    if function.section().is_some() || globals.iter().any(is_own) || has_assembly() {
         return false;
     }
-    let module = function.module();
-    let kind = if function.name().starts_with("whittle.merged") { "merged" } else { "outlined" };
-    let name = format!("whittle.{kind}.{:032x}", xxh3_128(&function.text_alone(&globals)));
-    if let Some(twin) = module.function(&name) {
-        function.replace_uses_with(twin);
-        host.forget(function);
-        function.erase();
-        return true;
+    globals.extend(
+        function.insts().filter_map(|inst| inst.intrinsic().and(inst.as_call()?.callee().as_global())).unique(),
+    );
+    let mut hash = Xxh3::new();
+    hash.update(&function.text_alone(&globals));
+    hash.update(&users.iter().map(|user| user.name_bytes()).sorted().collect_vec().join(&0));
+    let name = [stem(first), format!(".shared.{:032x}", hash.digest128()).into_bytes()].concat();
+    let own_name = function.name_bytes();
+    function.set_name(&name);
+    // An earlier run may have left a function of this name, which nothing shows to be the same.
+    if function.name_bytes() != name {
+        function.set_name(own_name);
+        return false;
     }
-    function.set_name(name);
     function.set_linkage(Linkage::LinkOnceOdr);
     function.set_visibility(Visibility::Hidden);
-    // Mach-O and XCOFF fold weak definitions without comdats.
-    if !["apple", "aix"].iter().any(|system| module.triple().contains(system)) {
-        function.set_own_comdat();
-    }
+    function.set_own_comdat();
     true
 }

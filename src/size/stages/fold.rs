@@ -1,18 +1,34 @@
 //! Folds functions that are equal: one of them survives, and stands for the rest.
+//!
+//! ```text
+//! static int a(int x) { return x * x + 7; }        static int a(int x) { return x * x + 7; }
+//! static int b(int x) { return 7 + x * x; }   =>
+//! int f(int x) { return a(x) + b(1); }             int f(int x) { return a(x) + a(1); }
+//! ```
+//!
+//! A twin whose address or name matters becomes an alias or a thunk. The callers of folded functions may be equal in turn.
 
-use super::merge::forward::make_thunk;
+use super::Round;
 use crate::analysis::hash::mix;
-use crate::llvm::{Call, Function, Inst, Linkage, Opcode, Place, Remarks, Value};
-use crate::size::estimate::{Prices, Term};
-use crate::size::session::Session;
+use crate::analysis::target::Target;
+use crate::llvm::backend::ObjectFormat;
+use crate::llvm::{Call, Function, Global, Inst, Linkage, Opcode, Place, Value};
+use crate::size::admission::{Proposal, Refusal, User};
+use crate::size::editor::Forward;
+use crate::size::estimate::{Estimate, Prices, Term};
+use crate::size::share::body::make_thunk;
 use crate::size::share::identity::*;
 use crate::size::share::legality::{Mobility, is_forwardable};
 use crate::size::share::operation::{Operations, describe_attributes, weaken_attributes};
+use crate::size::share::properties::is_sanitized;
 use crate::size::share::stream::{FunctionInfo, Role, Source, Stream};
+use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+/// How many calls up a fold can still make the callers equal, within one round.
+const CALL_DEPTH: usize = 8;
 /// Where the linker may fold the functions for nothing, thunks must save this many times their own size.
 const THUNK_RETURN: f32 = 8.0;
 
@@ -23,11 +39,14 @@ fn description(stream: &Stream, info: &FunctionInfo) -> Vec<u64> {
     let mut key =
         vec![info.environment.into(), function.value_type().id(), function.ty().id(), function.convention().into()];
     describe_attributes(function.attributes(), function.arguments().len(), &mut key);
+    key.extend(is_sanitized(function).then(|| function.attributes().id().number()));
     let is_binding = |kind| !matches!(module.metadata_kind_name(kind).as_str(), "dbg" | "prof");
     key.extend(function.metadata().into_iter().filter(|(kind, _)| is_binding(*kind)).map(|(_, node)| node.id()));
     let calls_itself = is_settled(function);
     for pos in info.nodes.clone() {
         key.push(u64::MAX - u64::from(stream[pos].symbol));
+        // The survivor is not compiled in a trial, so it must keep its jumps and the width of its accesses.
+        key.extend([stream[pos].is_tail_call.into(), stream[pos].inst.and_then(Inst::alignment).map_or(0, u64::from)]);
         let first = key.len();
         key.extend(stream.operands(pos).iter().map(|operand| match operand.source {
             Source::Node(source) => u64::from(source - info.nodes.start) << 2,
@@ -72,102 +91,157 @@ fn possible_twins(functions: Vec<Function>) -> Vec<Function> {
 }
 
 /// Whether all uses of `function` may name another function instead, and it may then go.
-fn is_replaceable(function: Function) -> bool {
+fn is_replaceable(round: &Round, function: Function) -> bool {
     let is_only_called = || function.uses().all(|used| direct_call(used, function).is_some());
-    is_discardable(function) && !is_retained(function) && (has_anonymous_address(function) || is_only_called())
+    let may_change =
+        |user: Value| user.as_inst().is_none_or(|user| round.eligibility.may_change_calls_in(user.function()));
+    is_discardable(function)
+        && !is_retained(function)
+        && (has_anonymous_address(function) || is_only_called())
+        && function.users().all(may_change)
 }
 
 /// Whether the program is sure to hold this very body, which others can then rely on.
 fn is_exact(function: Function) -> bool {
-    let is_own = function.linkage().is_local() || function.linkage() == Linkage::External;
-    is_own && is_settled(function) && function.comdat().is_none()
+    (function.linkage().is_local() || function.linkage() == Linkage::External) && function.comdat().is_none()
 }
 
-/// Folds those of `functions` that are equal, and returns the survivors' callers, which may be equal now.
-/// Equal functions that stay are left to the linker, if it folds.
-pub fn fold(session: &mut Session, functions: Vec<Function>, remarks: Remarks) -> FxHashSet<Function> {
-    let stream = Stream::of(&possible_twins(functions));
-    let mut classes: IndexMap<Vec<u64>, Vec<&FunctionInfo>, FxBuildHasher> = IndexMap::default();
-    for info in &stream.functions {
-        classes.entry(description(&stream, info)).or_default().push(info);
+pub fn run(round: &mut Round) -> Result<()> {
+    let mut functions = std::mem::take(&mut round.functions);
+    for _ in 0..CALL_DEPTH {
+        let stream = round.stream(&possible_twins(functions));
+        let mut classes: IndexMap<Vec<u64>, Vec<&FunctionInfo>, FxBuildHasher> = IndexMap::default();
+        for info in &stream.functions {
+            classes.entry(description(&stream, info)).or_default().push(info);
+        }
+        let prices = Prices::new(&stream, round.model);
+        let classes = classes.into_values().filter(|class| class.len() > 1);
+        let callers: FxHashSet<Function> = classes.flat_map(|class| fold_class(round, &prices, &class)).collect();
+        if callers.is_empty() {
+            break;
+        }
+        let is_thunk = |function: &Function| round.editor.transaction.changed.contains_key(function);
+        let is_due = |function: &Function| {
+            callers.contains(function) && round.eligibility.may_change(*function) && !is_thunk(function)
+        };
+        functions = round.editor.module.definitions().filter(is_due).collect();
     }
-    let model = session.model.clone();
-    let prices = Prices::new(&stream, &model);
-    let classes = classes.into_values().filter(|class| class.len() > 1);
-    let survivors = classes.filter_map(|class| fold_class(session, &prices, &class, remarks)).collect_vec();
-    survivors
-        .iter()
-        .flat_map(|survivor| survivor.users())
-        .filter_map(Value::as_inst)
-        .map(|user| user.function())
-        .collect()
+    Ok(())
 }
 
-/// Returns the survivor, if anything folded into it.
-fn fold_class(session: &mut Session, prices: &Prices, class: &[&FunctionInfo], remarks: Remarks) -> Option<Function> {
-    let (stream, settings) = (prices.stream, session.settings);
+/// What becomes of a twin.
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Erased,
+    Alias,
+    Thunk,
+}
+
+/// Returns the callers that now name the survivor. Equal functions that stay are left to the linker, if it folds.
+fn fold_class(round: &mut Round, prices: &Prices, class: &[&FunctionInfo]) -> Vec<Function> {
+    let (stream, settings, target) = (prices.stream, round.settings, Target::of(round.editor.module));
     let trusts_linker = settings.cost && settings.icf;
     // A comdat function that becomes local no longer folds with its copies in other files.
-    let may_localize = |function: Function| !(settings.cost && settings.per_file) && is_replaceable(function);
-    let rank = |info: &&&FunctionInfo| (!is_exact(info.function), is_replaceable(info.function));
-    let Some(&survivor) =
-        class.iter().filter(|info| is_exact(info.function) || may_localize(info.function)).min_by_key(rank)
-    else {
-        class.iter().filter(|_| trusts_linker).for_each(|info| session.leave_alone(info.function));
-        return None;
+    let may_localize = |function: Function| !(settings.cost && settings.per_file) && is_replaceable(round, function);
+    // A public survivor needs a second, local name.
+    let may_survive = |function: Function| {
+        is_exact(function) && (function.linkage().is_local() || target.links_by_section()) || may_localize(function)
     };
-    let kept = survivor.function;
-    let bytes = prices.bytes(survivor.nodes.clone());
+    let rank = |info: &&&FunctionInfo| (!is_exact(info.function), is_replaceable(round, info.function));
+    let Some(&survivor) = class.iter().filter(|info| may_survive(info.function)).min_by_key(rank) else {
+        class.iter().filter(|_| trusts_linker).for_each(|info| round.eligibility.leave_alone(info.function));
+        return Vec::new();
+    };
+    let (kept, bytes) = (survivor.function, prices.bytes(survivor.nodes.clone()));
     let thunk_bytes = prices.model[Term::Function] + prices.model[Term::Call];
     let thunk_pays = match trusts_linker {
-        true => (class.len() - 1) as f32 * bytes > THUNK_RETURN * thunk_bytes,
+        // Where the linker does fold them, a thunk only adds to what an entry point needs.
+        true => (class.len() - 1) as f32 * bytes > THUNK_RETURN * thunk_bytes && !round.admission.guards_entry_points(),
         false => !settings.cost || bytes > 2.0 * prices.model[Term::Call],
     };
     let may_thunk = thunk_pays
         && is_forwardable(kept)
         && survivor.nodes.clone().all(|pos| stream[pos].mobility != Mobility::Pinned);
 
-    let mut has_folded = false;
+    let (mut has_folded, mut callers) = (false, Vec::new());
     for info in class.iter().filter(|info| info.function != kept) {
         let twin = info.function;
         // Mach-O ties each symbol to its own piece of code.
         let may_alias = has_anonymous_address(twin)
             && is_exact(twin)
             && !is_retained(twin)
-            && !session.module.triple().contains("apple");
-        if !is_replaceable(twin) && !may_alias && !may_thunk {
-            [twin, kept].into_iter().filter(|_| trusts_linker).for_each(|function| session.leave_alone(function));
+            && target.format() != ObjectFormat::MachO;
+        let fates = [(Fate::Erased, is_replaceable(round, twin)), (Fate::Alias, may_alias), (Fate::Thunk, may_thunk)];
+        let fate = fates.into_iter().find_map(|(fate, is_possible)| is_possible.then_some(fate));
+        // With fewer promises the code may be longer, which an entry point that uses only one of the two would pay for.
+        let is_free =
+            round.admission.audience(twin) == round.admission.audience(kept) || promise_alike(stream, survivor, info);
+        let Some(fate) = fate.filter(|&fate| is_free && is_admitted(round, twin, kept, bytes, fate)) else {
+            [twin, kept]
+                .into_iter()
+                .filter(|_| trusts_linker)
+                .for_each(|function| round.eligibility.leave_alone(function));
             continue;
-        }
-        if !session.begin_rewrite() {
-            break;
-        }
+        };
         if !std::mem::replace(&mut has_folded, true) {
             // What the survivor assumes, and what it reads to do so, may not hold for a twin.
             survivor.disposable.iter().for_each(|inst| inst.erase_with_poison());
         }
-        remarks.applied("Folded", twin.entry().first_non_phi(), || {
+        adapt(stream, survivor, info);
+        if fate == Fate::Thunk {
+            round.editor.change(twin);
+        }
+        round.editor.describe("Folded", twin.into(), None, || {
             format!("{} is equal to {}, and folds into it", twin.name(), kept.name())
         });
-        adapt(session, stream, survivor, info);
-        if is_replaceable(twin) {
-            twin.replace_uses_with(kept);
-            session.forget(twin);
-            twin.erase();
-        } else if may_alias {
-            session.forget(twin);
-            twin.replace_with_alias(kept);
-        } else {
-            forward(twin, kept);
-            session.leave_alone(twin);
+        let name = round.editor.local_name(kept);
+        match fate {
+            Fate::Erased => callers.extend(round.editor.replace(twin, || twin.replace_uses_with(name))),
+            Fate::Alias => drop(round.editor.replace(twin, || twin.replace_with_alias(kept))),
+            Fate::Thunk => {
+                round.editor.forward(twin, Forward::Twin);
+                call_survivor(twin, kept, name);
+            }
         }
     }
-    has_folded.then_some(kept)
+    callers.extend(kept.users().filter(|_| has_folded).filter_map(Value::as_inst).map(|user| user.function()));
+    callers
+}
+
+fn is_admitted(round: &mut Round, twin: Function, kept: Function, bytes: f32, fate: Fate) -> bool {
+    let outcome = round.admission.offer(&Proposal {
+        users: vec![User { function: twin, bytes, saving: bytes }],
+        estimate: Estimate { saving: bytes, variance: 0.0 },
+        symbols: vec![*kept],
+        is_replacement: fate != Fate::Thunk,
+        ..Proposal::default()
+    });
+    if let Err(Refusal::Unfit(_, reason)) = outcome {
+        round.admission.explain(twin, || format!("{} is equal to {}, but stays: {reason}", twin.name(), kept.name()));
+    }
+    outcome.is_ok()
+}
+
+fn promise_alike(stream: &Stream, a: &FunctionInfo, b: &FunctionInfo) -> bool {
+    let operations = Operations::new(a.function.module());
+    let promises = |info: &FunctionInfo| {
+        let mut key = vec![
+            info.function.attributes().id().number(),
+            info.function.code_alignment().into(),
+            info.disposable.len() as u64,
+        ];
+        for inst in info.nodes.clone().filter_map(|pos| stream[pos].inst) {
+            key.push(inst.flags().bits().into());
+            operations.describe_promises(inst, &mut key);
+        }
+        key
+    };
+    promises(a) == promises(b)
 }
 
 /// Makes the survivor promise no more than `twin` does.
-fn adapt(session: &Session, stream: &Stream, survivor: &FunctionInfo, twin: &FunctionInfo) {
-    let (kept, operations) = (survivor.function, Operations::new(session.module));
+fn adapt(stream: &Stream, survivor: &FunctionInfo, twin: &FunctionInfo) {
+    let (kept, operations) = (survivor.function, Operations::new(survivor.function.module()));
     if !is_exact(kept) {
         kept.set_comdat(None);
         kept.set_linkage(Linkage::Internal);
@@ -186,16 +260,12 @@ fn adapt(session: &Session, stream: &Stream, survivor: &FunctionInfo, twin: &Fun
     }
 }
 
-fn forward(twin: Function, kept: Function) {
-    twin.clear_body();
+/// Makes the empty `twin` a thunk that reaches `kept` by its local name.
+fn call_survivor(twin: Function, kept: Function, name: Global) {
     let arguments: Vec<Value> = twin.arguments().map(Into::into).collect();
     let call = make_thunk(twin, kept, &arguments);
     for place in Place::all(arguments.len()).filter(|place| *place != Place::Function) {
         kept.attributes().at(place).into_iter().for_each(|attribute| call.attributes().add(place, attribute));
     }
-    for call in
-        twin.uses().filter_map(|used| direct_call(used, twin)).collect_vec().into_iter().filter(|_| is_settled(twin))
-    {
-        call.set_operand(call.operand_count() - 1, kept);
-    }
+    call.set_operand(call.operand_count() - 1, name);
 }

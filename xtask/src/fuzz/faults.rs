@@ -38,6 +38,25 @@ const FAULTS: [[&str; 4]; 14] = [
 #[rustfmt::skip]
 const OBJECT_FAULTS: &[(&str, [&str; 4])] = &[
     ("sections", ["sections may differ", "size/share/properties.rs", "function.section()", "None"]),
+    ("references", ["any callee may be a parameter", "size/share/callees.rs", "is_defined()", "true"]),
+    ("comdats", ["every helper is a comdat", "size/share/publish.rs", "users[function].iter().all(is_inline)", "true"]),
+    ("public-names", ["a thunk calls its twin by name", "size/editor.rs", "function.linkage().is_local()", "true"]),
+    ("dead-symbols", ["every symbol is defined", "analysis/references.rs", "self.may_be_undefined[node.index()]", "false"]),
+    ("dead-bytes", ["entry points may grow", "size/budget.rs", "*bytes > 0.0", "false"]),
+    ("canaries", ["canaries may come and go", "size/verdict.rs", "has_canary != original.had_canary", "false"]),
+    ("canaries", ["canaries may come and go", "size/stages/merge/member.rs", "function.needs_canary()", "false"]),
+    ("cycles", ["cycles may close", "size/admission.rs", "target.is_bare_metal()", "false"]),
+    ("indirect-calls", ["no-indirect-calls is ignored", "size/settings.rs", "self.indirect_calls", "true"]),
+    ("skipped", ["calls in a skipped function change", "size/eligibility.rs", "!self.opted_out.contains(&function)", "true"]),
+    ("lines", ["shared code has no lines", "size/share/body.rs", "shared.locate_like(original)", "{ shared.locate_like(shared); false }"]),
+    ("lines", ["shared code has no lines", "size/editor.rs", "function.fill_locations()", "()"]),
+    ("jumps", ["jumps may be lost", "size/measure/promises.rs", "self.loses_jump(old, &chain)", "false"]),
+    ("frames", ["frames may grow", "size/measure/promises.rs", "chain.stack_bytes > most_stack", "false"]),
+    ("library-calls", ["library calls may appear", "size/measure/promises.rs", "!old.library_calls.iter().any(|it| it == *callee)", "false"]),
+    ("library-calls", ["library calls may appear", "size/share/legality.rs", "index == 1 && is_wide()", "false"]),
+    ("divisions", ["divisions may appear", "size/measure/promises.rs", "chain.divides && old.divisions == 0", "false"]),
+    ("divisions", ["divisions may appear", "size/stages/merge/member.rs", "stream[pos].opcode.is_division()", "false"]),
+    ("growth", ["every proposal stays", "size/verdict.rs", "price(item.worth)", "if item.is_new { 1 } else { 99 }"]),
 ];
 
 /// Each place of each fault, with its promise if it has one.

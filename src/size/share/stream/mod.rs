@@ -11,7 +11,8 @@ mod read;
 mod schedule;
 mod symbols;
 
-use super::legality::{Hint, Mobility};
+use super::callees::Callees;
+use super::legality::{Hint, Mobility, Passing};
 use crate::graph::Nesting;
 use crate::llvm::{Block, Dominance, Function, Inst, Opcode, Type, Value};
 use std::ops::Range;
@@ -138,6 +139,7 @@ pub struct FunctionInfo {
     /// Equal for functions that may share code.
     pub environment: u32,
     pub owns_memory: bool,
+    pub passing: Passing,
     /// Hints that may be dropped and the instructions that feed only them, users first.
     pub disposable: Vec<Inst>,
 }
@@ -164,7 +166,12 @@ impl std::ops::Index<Pos> for Stream {
 impl Stream {
     /// The stream of `functions`, with hints looked through.
     pub fn of(functions: &[Function]) -> Self {
-        Reader::default().read_all(functions)
+        Self::with_callees(functions, Callees::Any)
+    }
+
+    /// The same, where only some callees may differ between copies.
+    pub fn with_callees(functions: &[Function], callees: Callees) -> Self {
+        Reader::default().read_all(functions, callees)
     }
 
     /// A compare's come in the canonical direction, and a phi's as value and edge, in order of the edges.

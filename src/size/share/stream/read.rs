@@ -5,9 +5,12 @@ use super::layout::layout;
 use super::schedule::{Freedom, Scheduler};
 use super::symbols::Symbols;
 use super::*;
+use crate::analysis::target::Target;
 use crate::llvm::Effects;
+use crate::size::share::callees::has_special_calls;
 use crate::size::share::legality::{self, Tie, hint};
 use crate::size::share::operation::{Operations, is_mirrored};
+use crate::size::share::properties::is_sanitized;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 #[derive(Default)]
@@ -22,7 +25,7 @@ pub struct Reader {
     locals: FxHashMap<Value, (Source, bool)>,
     floating: FxHashSet<Value>,
     is_freestanding: bool,
-    calls_stay_direct: bool,
+    callees: Callees,
     /// Operands that name a later node, by their index in the stream.
     forward: Vec<(usize, Value)>,
 }
@@ -30,7 +33,8 @@ pub struct Reader {
 /// What is the same for all functions of a module.
 struct Rules {
     operations: Operations,
-    indirect_calls_checked: bool,
+    target: Target,
+    callees: Callees,
     caller_inspectors: FxHashSet<Value>,
 }
 
@@ -65,13 +69,14 @@ fn disposable(function: Function) -> Vec<Inst> {
 
 impl Reader {
     /// The functions are definitions of one context. They may be of several modules.
-    pub fn read_all(mut self, functions: &[Function]) -> Stream {
+    pub fn read_all(mut self, functions: &[Function], callees: Callees) -> Stream {
         for of_one_module in functions.chunk_by(|a, b| a.module() == b.module()) {
             let module = of_one_module[0].module();
-            let indirect_calls_checked = legality::checks_indirect_calls(module);
+            let target = Target::of(module);
             let rules = Rules {
                 operations: Operations::new(module),
-                indirect_calls_checked,
+                target,
+                callees: callees.within(module, target),
                 caller_inspectors: legality::caller_inspectors(module),
             };
             let is_droppable = |function: Function| {
@@ -105,12 +110,13 @@ impl Reader {
             arguments: first_leaf..self.stream.leaves.len() as u32,
             environment: self.symbols.enter(function),
             owns_memory: legality::owns_memory(function),
+            passing: Passing::of(function, rules.target),
             disposable: Vec::new(),
         });
         let skipped: FxHashSet<Inst> = disposable.iter().copied().collect();
         let layout = layout(function);
         self.is_freestanding = legality::is_freestanding(function);
-        self.calls_stay_direct = rules.indirect_calls_checked || legality::has_special_calls(function);
+        self.callees = if has_special_calls(function) { Callees::None } else { rules.callees };
         self.floating = FxHashSet::default();
         let mut scheduler = Scheduler::default();
         for &placed in &layout.reachable {
@@ -119,6 +125,9 @@ impl Reader {
         let nodes = start..self.here();
         self.link(nodes.clone(), &layout.unreachable);
         self.mark_repeating(first_block);
+        if is_sanitized(function) {
+            self.pin_lifetimes(nodes.clone());
+        }
         let info = self.stream.functions.last_mut().expect("it was just added");
         (info.nodes, info.disposable) = (nodes, disposable);
     }
@@ -229,6 +238,7 @@ impl Reader {
         }
         let (mut mobility, is_callee_fixed) = self.symbols.describe(inst, &rules.operations);
         let first_operand = self.stream.operands.len();
+        let passing = self.stream.functions.last().expect("a function is being read").passing;
         let (is_phi, callee) = (inst.opcode() == Opcode::Phi, inst.as_call().map(|call| call.operand_count() - 1));
         // A floating GEP that is named twice has two copies.
         let mut copy = self.here() - inst.operands().filter(|operand| self.floating.contains(operand)).count() as Pos;
@@ -254,9 +264,11 @@ impl Reader {
             }
             let is_fixed = source.is_constant()
                 && if role == Role::Callee {
-                    is_callee_fixed || self.calls_stay_direct
+                    is_callee_fixed || !value.as_global().is_some_and(|callee| self.callees.may_pass(callee))
                 } else {
-                    !is_phi && legality::operand_is_fixed(inst, index, self.is_freestanding)
+                    !is_phi
+                        && (legality::operand_is_fixed(inst, index, self.is_freestanding)
+                            || !passing.has_values_of(value.ty()))
                 };
             if is_fixed {
                 self.symbols.key.extend([index as u64, source.number()]);
@@ -333,6 +345,14 @@ impl Reader {
         }
         for operand in unreachable.iter().flat_map(|block| block.insts()).flat_map(|inst| inst.operands()) {
             note_use(stream, node_of(operand), operand.as_block().is_some(), NOWHERE);
+        }
+    }
+
+    /// A sanitizer poisons a slot at its markers, so code is shared only between them.
+    fn pin_lifetimes(&mut self, nodes: Range<Pos>) {
+        let markers = self.stream.markers_in(nodes).iter().filter(|marker| marker.slot.is_some());
+        for pos in markers.map(|marker| marker.before).collect::<Vec<_>>() {
+            self.stream.nodes[pos as usize].mobility = Mobility::Pinned;
         }
     }
 

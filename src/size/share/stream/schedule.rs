@@ -109,7 +109,11 @@ impl Scheduler {
             operands.reverse();
         }
         if operands.len() == 2 && inst.is_commutative() {
-            operands.sort_by_key(|(operand, _)| operand.opcode());
+            // A lone load goes next to its user, and so does not split the longer chain from what comes before.
+            let is_chain = |operand: &Inst| {
+                operand.operands().map(through).filter_map(Value::as_inst).any(|it| self.waiting.contains(&it))
+            };
+            operands.sort_by_key(|(operand, _)| (is_chain(operand), operand.opcode()));
         }
     }
 }

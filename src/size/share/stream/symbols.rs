@@ -1,9 +1,10 @@
 //! Numbers instructions so that one number is shared exactly by those that one instruction can stand for.
 
 use crate::llvm::{AttributeListId, Call, Function, Inst, Opcode, TailKind, Type, Value};
+use crate::size::share::callees::may_call_indirectly;
 use crate::size::share::legality::{self, Mobility};
 use crate::size::share::operation::Operations;
-use crate::size::share::properties::Environment;
+use crate::size::share::properties::{Environment, is_sanitized};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -14,6 +15,7 @@ pub struct Symbols {
     numbers: FxHashMap<Vec<u64>, u32>,
     environments: IndexSet<Environment, FxBuildHasher>,
     environment: u32,
+    is_sanitized: bool,
     /// What was worked out for calls that are alike: mobility, symbol, and whether the callee is fixed.
     calls: FxHashMap<CallKind, (Mobility, u32, bool)>,
 }
@@ -38,6 +40,7 @@ impl Symbols {
     /// Starts a function, and returns the number of its environment.
     pub fn enter(&mut self, function: Function) -> u32 {
         self.environment = self.environments.insert_full(Environment::of(function)).0 as u32;
+        self.is_sanitized = is_sanitized(function);
         self.environment
     }
 
@@ -79,13 +82,19 @@ impl Symbols {
     fn describe_anew(&mut self, inst: Inst, operations: &Operations) -> (Mobility, bool) {
         self.begin(self.environment.into());
         operations.describe(inst, &mut self.key);
-        (legality::mobility(inst), inst.as_call().is_some_and(legality::callee_is_fixed))
+        if self.is_sanitized {
+            operations.describe_promises(inst, &mut self.key);
+        }
+        (legality::mobility(inst), inst.as_call().is_some_and(|call| !may_call_indirectly(call)))
     }
 
-    /// `None` for a call with bundles or binding metadata, which are rare.
+    /// `None` for a call with bundles or binding metadata, which are rare, and under a sanitizer.
     fn kind_of(&self, call: Call, operations: &Operations) -> Option<CallKind> {
         let other_operands = if call.opcode() == Opcode::Invoke { 3 } else { 1 };
-        if call.operand_count() != call.arguments().len() + other_operands || operations.has_binding_metadata(*call) {
+        if call.operand_count() != call.arguments().len() + other_operands
+            || operations.has_binding_metadata(*call)
+            || self.is_sanitized
+        {
             return None;
         }
         let callee = match (call.target().filter(|target| target.intrinsic().is_none()), call.callee()) {

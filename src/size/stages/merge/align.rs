@@ -1,15 +1,17 @@
 //! Lines a function up with a family, node by node.
 //!
-//! A diff finds the long runs that match in detail. Between those, dynamic programming weighs the bytes that a match
+//! Myers' diff finds the long runs that match in detail. Between those, `graph::alignment` weighs the bytes that a match
 //! saves against the guard that each gap needs.
 
 use super::family::{Column, Family};
 use super::member::{Member, appearance};
 use super::penalty::GUARD_STEPS;
+use crate::graph::alignment::best_matches;
 use crate::llvm::Opcode;
 use crate::size::estimate::{Prices, Term};
 use crate::size::share::stream::{Operand, Pos, Role};
 use imara_diff::{Algorithm, Diff, InternedInput};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -42,6 +44,7 @@ pub fn align(prices: &Prices, family: &Family, member: &Member) -> Vec<Column> {
         aligner.match_around_anchors();
     }
     aligner.drop_invokes_with_two_pads();
+    aligner.drop_mixed_tail_calls();
 
     let bit = 1 << family.members.len();
     let alone = |at: usize| Column {
@@ -131,44 +134,19 @@ impl Aligner<'_> {
             return;
         }
         let stream = self.prices.stream;
-        let symbols: Vec<u32> = self.member.nodes[nodes.clone()].iter().map(|&pos| stream[pos].symbol).collect();
-        let stride = nodes.len() + 1;
-        // For each pair of prefixes, the best score that ends in a match, and the best that ends in a gap.
-        let mut table = vec![(f32::MIN, f32::MIN); (columns.len() + 1) * stride];
-        // `f32::max` spends time on NaN.
-        let larger = |a: f32, b: f32| if a > b { a } else { b };
-        let leave = |(matched, apart): (f32, f32)| larger(apart, matched - self.gap);
-        table[0].0 = 0.0;
-        table[1..stride].fill((f32::MIN, -self.gap));
-        for (row, column) in columns.clone().enumerate() {
-            let symbol = stream[self.columns[column].nodes[0]].symbol;
-            let (above, here) = table[row * stride..].split_at_mut(stride);
-            let mut left = leave(above[0]);
-            here[0].1 = left;
-            for (at, ((cell, pair), &own)) in here[1..].iter_mut().zip(above.windows(2)).zip(&symbols).enumerate() {
-                left = larger(left, leave(pair[1]));
-                cell.1 = left;
-                if own == symbol {
-                    cell.0 = larger(pair[0].0, pair[0].1) + self.score(column, nodes.start + at);
-                    left = leave(*cell);
-                }
-            }
-        }
-        let first_new = self.pairs.len();
-        let (mut row, mut at) = (columns.len(), nodes.len());
-        let mut in_gap = false;
-        while row > 0 && at > 0 {
-            let (matched, apart) = table[row * stride + at];
-            if matched > f32::MIN && matched - if in_gap { self.gap } else { 0.0 } >= apart {
-                (row, at, in_gap) = (row - 1, at - 1, false);
-                self.pairs.push((columns.start + row, nodes.start + at));
-            } else if leave(table[(row - 1) * stride + at]) >= leave(table[row * stride + at - 1]) {
-                (row, in_gap) = (row - 1, true);
-            } else {
-                (at, in_gap) = (at - 1, true);
-            }
-        }
-        self.pairs[first_new..].reverse();
+        let theirs = self.columns[columns.clone()].iter().map(|column| stream[column.nodes[0]].symbol).collect_vec();
+        let own = self.member.nodes[nodes.clone()].iter().map(|&pos| stream[pos].symbol).collect_vec();
+        let pairs = best_matches(&theirs, &own, self.gap, |column, node| {
+            self.score(columns.start + column, nodes.start + node)
+        });
+        self.pairs.extend(pairs.into_iter().map(|(column, node)| (columns.start + column, nodes.start + node)));
+    }
+
+    /// A tail call stays a jump only if no member has work left after it.
+    fn drop_mixed_tail_calls(&mut self) {
+        let is_tail_call = |pos: Pos| self.prices.stream[pos].is_tail_call;
+        self.pairs
+            .retain(|&(column, at)| is_tail_call(self.columns[column].nodes[0]) == is_tail_call(self.member.nodes[at]));
     }
 
     /// No guard can stand on an unwind edge.

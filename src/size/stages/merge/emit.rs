@@ -71,8 +71,7 @@ pub fn emit(stream: &Stream, family: &Family, plan: &Plan) -> Body {
     let own_types = &plan.variables.parameters;
     let types: Vec<Type> =
         own_types.iter().copied().chain(selector_type).chain(plan.extras.iter().map(|extra| extra.ty)).collect();
-    let body =
-        SharedBody::new("whittle.merged", functions[0].value_type().return_type().function(&types, false), &functions);
+    let body = SharedBody::new(".merged", functions[0].value_type().return_type().function(&types, false), &functions);
     let function = body.function;
     if functions.iter().map(|member| member.convention()).all_equal() {
         function.set_convention(functions[0].convention());

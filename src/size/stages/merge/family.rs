@@ -43,6 +43,29 @@ impl<'a> Family<'a> {
         Self { members: vec![member], columns: member.nodes.iter().zip(&member.details).map(column).collect() }
     }
 
+    /// The family of only some members, lined up as before.
+    pub fn part(&self, indices: &[usize]) -> Self {
+        let narrowed = |column: &Column| {
+            let entries = column.entries().filter_map(|(old, pos)| Some((indices.binary_search(&old).ok()?, pos)));
+            let members = entries.clone().fold(0, |mask, (new, _)| mask | 1 << new);
+            (members != 0).then(|| Column {
+                members,
+                detail: column.detail,
+                nodes: entries.map(|(_, pos)| pos).collect(),
+            })
+        };
+        let members = indices.iter().map(|&index| self.members[index]).collect();
+        Self { members, columns: self.columns.iter().filter_map(narrowed).collect() }
+    }
+
+    /// Whether `newcomer`, which has a node in each column, differs from the first member only where the last one does.
+    pub fn expects(&self, newcomer: &Member) -> bool {
+        let [first, .., last] = self.members[..] else { return false };
+        let mut details = itertools::izip!(&first.details, &last.details, &newcomer.details);
+        [first, last].iter().all(|member| member.nodes.len() == self.columns.len())
+            && details.all(|(first, last, own)| own == first || last != first)
+    }
+
     pub fn everyone(&self) -> Mask {
         Mask::MAX >> (MAX_MEMBERS - self.members.len())
     }

@@ -1,27 +1,41 @@
 //! Sends calls on to a shared body: by a thunk, or by rewriting the call.
 
 use super::emit::Body;
-use crate::llvm::{Builder, Call, Function, Opcode, Place, TailKind, Value};
-use crate::size::session::Session;
-use crate::size::share::body::complete_call;
-use crate::size::share::identity::{callers, is_discardable};
-use crate::size::share::legality::owns_memory;
+use crate::llvm::{Builder, Call, Function, Opcode, Place, Value};
+use crate::size::editor::Forward;
+use crate::size::share::body::{complete_call, make_thunk};
+use crate::size::share::identity::callers;
+use crate::size::stages::Round;
 
 pub struct Merge {
     pub body: Body,
     pub members: Vec<Function>,
-    /// The members whose callers are to call the body, and not a thunk.
-    pub redirected: Vec<usize>,
+    /// The members whose callers are to call the body, and not a thunk, with the bytes that this adds to each call.
+    pub redirected: Vec<(usize, f32)>,
+    /// The time that the members lose, priced in bytes.
+    pub penalty: f32,
 }
 
-/// Puts each body in the place of its members. Returns the functions that changed.
-pub fn install(session: &mut Session, merges: &[Merge]) -> Vec<Function> {
-    let mut changed = Vec::new();
-    merges.iter().flat_map(|merge| &merge.members).for_each(|member| member.clear_body());
-    for Merge { body, members, redirected } in merges {
-        for &index in redirected {
-            for call in callers(members[index]).0 {
-                changed.push(call.function());
+/// Puts each body in the place of its members.
+pub fn install(round: &mut Round, merges: &[Merge]) {
+    let editor = &mut *round.editor;
+    for Merge { body, members, penalty, .. } in merges {
+        editor.adopt(body.function, members.iter().copied());
+        round.frequencies.join(body.function, members);
+        for &member in members {
+            editor.change(member);
+            editor.describe("Merged", member.into(), Some(body.function), || {
+                format!("{} is one of {} functions that share {}", member.name(), members.len(), body.function.name())
+            });
+            editor.forward(member, Forward::Body(body.function));
+            editor.expect(member, 0.0, penalty / members.len() as f32);
+        }
+    }
+    for Merge { body, members, redirected, .. } in merges {
+        for &(index, added_bytes) in redirected {
+            for call in callers(members[index], round.eligibility).0 {
+                editor.change(call.function());
+                editor.expect(call.function(), -added_bytes, 0.0);
                 redirect(call, body.function, &body.arguments(index, call.arguments()));
             }
         }
@@ -30,31 +44,7 @@ pub fn install(session: &mut Session, merges: &[Merge]) -> Vec<Function> {
         for (index, &member) in members.iter().enumerate() {
             make_thunk(member, body.function, &body.arguments(index, member.arguments().map(Into::into)));
         }
-        session.adopt(body.function);
-        changed.push(body.function);
     }
-    // Only now, since a thunk may pass another member's address.
-    for &member in merges.iter().flat_map(|merge| &merge.members) {
-        if is_discardable(member) && !member.is_used() {
-            session.forget(member);
-            member.erase();
-        } else {
-            session.leave_alone(member);
-        }
-    }
-    changed
-}
-
-/// Gives `function`, whose body is cleared, one that calls `body`.
-pub fn make_thunk(function: Function, body: Function, arguments: &[Value]) -> Call {
-    let builder = Builder::at_end(function.append_block(""));
-    let call = builder.call(body, arguments);
-    complete_call(call, body);
-    builder.located_like(*call).ret(Some(call.value()).filter(|result| !result.ty().is_void()));
-    if !owns_memory(function) {
-        call.set_tail_kind(TailKind::Tail);
-    }
-    call
 }
 
 /// Replaces `old` with a call of `body`.

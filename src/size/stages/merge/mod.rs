@@ -1,16 +1,24 @@
-//! `whittle-merge`: one shared body for each group of similar functions.
+//! Gives each group of similar functions one shared body.
 //!
-//! Equal functions fold first (`fold`). The rest are *members* that may join a *family*: `neighbours` finds likely
-//! pairs by hashing, `align` lines them up in *columns*, `plan` works out the body and `price` its saving, and `gather`
-//! grows the families, with a `penalty` on the time that they lose. Constants that differ become *extra* parameters; code that only some members have is guarded by
-//! a *selector* parameter. `emit` builds the body, which is priced again, and `forward` sends the members' callers
-//! to it. A family waits for a later round if its members' callees are merged in this one, since that can make them
-//! agree.
+//! ```text
+//! int a(int x) { log(x); return x * 3; }         int a(int x) { return a.merged(x, 0, 3); }
+//! int b(int x) { return x * 5; }            =>   int b(int x) { return a.merged(x, 1, 5); }
+//!                                                static int a.merged(int x, int selector, int extra) {
+//!                                                  if (!selector) log(x);
+//!                                                  return x * extra;
+//!                                                }
+//! ```
+//!
+//! Functions are *members* that may join a *family*. `neighbours` finds likely pairs by MinHash, `align` lines them up
+//! in *columns* by sequence alignment, `plan` works out the body, `price` its saving and `penalty` the time that it adds,
+//! and `gather` grows the families. Constants that differ become *extra* parameters, and a *selector* parameter guards
+//! the code that only some members have. `emit` builds the body, and `forward` sends the members' callers to it. A family
+//! waits for a later round if its members' callees are merged in this one, since that can make them agree.
 
 mod align;
 mod emit;
 mod family;
-pub(super) mod forward;
+mod forward;
 mod gather;
 mod liveness;
 mod member;
@@ -20,134 +28,120 @@ mod plan;
 mod price;
 mod variables;
 
-use crate::llvm::{Function, Remarks, Value};
-use crate::pass::{PassInfo, working_on};
-use crate::size::estimate::{Estimate, Model, Prices, Term};
-use crate::size::session::{Session, Settings, saving_clause, size_pass};
+use super::Round;
+use crate::analysis::call_graph::Callee;
+use crate::analysis::references::named_by;
+use crate::llvm::Value;
+use crate::pass::working_on;
+use crate::size::admission::{Proposal, Refusal};
+use crate::size::estimate::{Prices, Term};
 use crate::size::share::stream::Stream;
 use anyhow::Result;
+use family::Family;
 use forward::Merge;
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 use member::Member;
 use plan::{Origin, Plan};
 use price::Pricer;
 use rustc_hash::FxHashSet;
 
-pub const PASS: PassInfo = PassInfo {
-    name: "whittle-merge",
-    build: |options| Ok(size_pass(vec![(Settings::PLAIN.read(options)?, merge)])),
-    required: false,
-    automatic: |_| None,
-};
+/// A body that is built, but that nothing calls yet.
+struct Draft<'a, 'b> {
+    pricer: Pricer<'a, 'b>,
+    plan: Plan<'b>,
+    body: emit::Body,
+}
 
-const ROUNDS: usize = 3;
-const FOLD_ROUNDS: usize = 8;
+pub fn run(round: &mut Round) -> Result<()> {
+    let (cost, model) = (round.settings.cost, round.model);
+    let mut functions = std::mem::take(&mut round.functions);
+    functions.retain(|&function| cost || !round.editor.is_new(function));
+    let stream = round.stream(&functions);
+    let prices = Prices::new(&stream, model).with_penalties(round.penalties(&stream));
+    let members = stream.functions.iter().filter_map(|info| Member::new(&prices, info, round));
+    let members = members.filter(|member| !cost || member.bytes > 2.0 * model[Term::Call]).collect_vec();
+    let mut families = gather::gather(&prices, &members, cost, &mut round.admission);
+    let merging: FxHashSet<Value> =
+        families.iter().flat_map(|family| &family.members).map(|member| member.function().into()).collect();
 
-pub fn merge(session: &mut Session) -> Result<()> {
-    let remarks = Remarks::new(c"whittle-merge", session.module);
-    let among = |session: &Session, set: &FxHashSet<Function>| {
-        session.functions().into_iter().filter(|function| set.contains(function)).collect_vec()
-    };
-    // The functions that the round before changed or put off.
-    let mut fresh: FxHashSet<Function> = session.functions().into_iter().collect();
-    for round in 1..=ROUNDS {
-        let mut unfolded = fresh.clone();
-        for _ in 0..FOLD_ROUNDS {
-            unfolded = super::fold::fold(session, among(session, &unfolded), remarks);
-            fresh.extend(&unfolded);
+    let mut merges = Vec::new();
+    // A family that is refused comes back in smaller parts.
+    while !families.is_empty() {
+        let mut drafts = Vec::new();
+        for family in &families {
+            let pricer = Pricer { prices: &prices, family, cost };
+            let plan = pricer.plan(&mut round.admission);
+            if !round.is_last && awaits(&stream, &plan, &merging) {
+                family.members.iter().for_each(|member| round.editor.put_off(member.function()));
+                continue;
+            }
+            working_on(family.members[0].function());
+            let body = emit::emit(&stream, family, &plan);
+            round.editor.tidy(body.function, "mem2reg,simplifycfg,instsimplify,simplifycfg")?;
+            drafts.push(Draft { pricer, plan, body });
         }
-        fresh = merge_families(session, among(session, &fresh), remarks, round < ROUNDS)?;
+        families = propose(round, drafts, &mut merges);
     }
+    forward::install(round, &merges);
     Ok(())
 }
 
 /// Whether the members differ in a callee or other constant that is one of `merging`.
 fn awaits(stream: &Stream, plan: &Plan, merging: &FxHashSet<Value>) -> bool {
-    let parameterized = plan.extras.iter().flat_map(|extra| extra.constants.iter().flatten().copied());
     let arms = plan.needs.iter().filter(|need| need.arms.len() > 1).flat_map(|need| &need.arms);
     let selected =
         arms.filter_map(|(_, origin)| if let Origin::Constant(source) = origin { Some(*source) } else { None });
-    parameterized.chain(selected).any(|source| merging.contains(&stream.value(source)))
+    plan.extra_constants().chain(selected).any(|source| merging.contains(&stream.value(source)))
 }
 
-/// Returns the functions that it changed or put off.
-fn merge_families(
-    session: &mut Session,
-    mut functions: Vec<Function>,
-    remarks: Remarks,
-    may_wait: bool,
-) -> Result<FxHashSet<Function>> {
-    let (cost, model) = (session.settings.cost, session.model.clone());
-    functions.retain(|function| cost || !session.is_new(*function));
-    let stream = Stream::of(&functions);
-    let prices = Prices::new(&stream, &model).with_penalties(session.penalties(&stream));
-    let members = stream.functions.iter().filter_map(|info| Member::new(&prices, info, session.weight(info.function)));
-    let members = members.filter(|member| !cost || member.bytes > 2.0 * model[Term::Call]).collect_vec();
-    let families = gather::gather(&prices, &members, cost);
-    let merging: FxHashSet<Value> =
-        families.iter().flat_map(|family| &family.members).map(|member| member.function().into()).collect();
-
-    let mut changed = FxHashSet::default();
-    let mut drafts = Vec::new();
-    for family in &families {
-        let pricer = Pricer { prices: &prices, family, cost };
-        let mut plan = Plan::new(&stream, family);
-        pricer.parameterize_constants(&mut plan);
-        if may_wait && awaits(&stream, &plan, &merging) {
-            changed.extend(family.members.iter().map(|member| member.function()));
-            continue;
-        }
-        working_on(family.members[0].function());
-        let body = emit::emit(&stream, family, &plan);
-        session.tidy(body.function, "mem2reg,simplifycfg,instsimplify,simplifycfg")?;
-        drafts.push(Draft { pricer, plan, body });
-    }
-    let merges = admit(session, drafts, remarks);
-    changed.extend(forward::install(session, &merges));
-    Ok(changed)
-}
-
-/// A body that is built, but that nothing calls yet.
-struct Draft<'a> {
-    pricer: Pricer<'a>,
-    plan: Plan<'a>,
-    body: emit::Body,
-}
-
-/// Prices the bodies as they turned out.
-fn estimates(model: &Model, drafts: &[Draft]) -> Vec<Estimate> {
+/// Prices each body as it turned out.
+fn proposals(round: &Round, drafts: &[Draft]) -> Vec<Proposal> {
     let bodies = Stream::of(&drafts.iter().map(|draft| draft.body.function).collect_vec());
-    let prices = Prices::new(&bodies, model);
-    let estimate = |(draft, info): (&Draft, _)| draft.pricer.estimate_as_built(&draft.plan, &prices, info);
-    drafts.iter().zip(&bodies.functions).map(estimate).collect()
+    let prices = Prices::new(&bodies, round.model);
+    let proposal = |(Draft { pricer, plan, body }, info): (&Draft, _)| {
+        let symbols = named_by(*body.function).into_iter().filter(|global| *global != *body.function).collect();
+        let members = pricer.family.members.iter().map(|member| member.function());
+        // What the members call, the body calls too, if only through a parameter.
+        let callees = members.flat_map(Callee::all_in).unique().collect();
+        Proposal { symbols, callees, ..pricer.proposal(plan, &prices, info) }
+    };
+    drafts.iter().zip(&bodies.functions).map(proposal).collect()
 }
 
-/// Erases the bodies that are not worth having.
-fn admit(session: &mut Session, drafts: Vec<Draft>, remarks: Remarks) -> Vec<Merge> {
-    let estimates = if session.settings.cost {
-        estimates(&session.model, &drafts)
-    } else {
-        vec![Estimate::default(); drafts.len()]
-    };
-    let mut merges = Vec::new();
-    for (Draft { pricer, plan, body }, is_admitted, estimate) in izip!(drafts, session.admit(&estimates), estimates) {
-        if !is_admitted {
-            session.forget(body.function);
-            body.function.clear_body();
-            body.function.erase();
+/// Offers the greatest saving first, and erases the bodies that are refused. Returns the parts of those to try again.
+fn propose<'a>(round: &mut Round, drafts: Vec<Draft<'a, '_>>, merges: &mut Vec<Merge>) -> Vec<Family<'a>> {
+    let proposals = proposals(round, &drafts);
+    let order =
+        (0..drafts.len()).sorted_by(|&a, &b| proposals[b].estimate.saving.total_cmp(&proposals[a].estimate.saving));
+    let mut outcomes = drafts.iter().map(|_| Err(Refusal::NotWanted)).collect_vec();
+    order.clone().for_each(|at| outcomes[at] = round.admission.offer(&proposals[at]));
+    // What the others saved may pay for these.
+    for at in order.filter(|&at| matches!(outcomes[at], Err(Refusal::Unfit(..)))).collect_vec() {
+        outcomes[at] = round.admission.offer(&proposals[at]);
+    }
+    let mut parts = Vec::new();
+    for (Draft { pricer, plan, body }, outcome) in drafts.into_iter().zip(outcomes) {
+        let members = pricer.family.members.iter().map(|member| member.function()).collect_vec();
+        if let Err(Refusal::Unfit(is_unfit, reason)) = &outcome {
+            for (&member, _) in members.iter().zip(is_unfit).filter(|(_, is_unfit)| **is_unfit) {
+                round.admission.explain(member, || {
+                    format!("{} is like {} others, but stays: {reason}", member.name(), members.len() - 1)
+                });
+            }
+            parts.extend(round.admission.fit_parts(&members, is_unfit).iter().map(|part| pricer.family.part(part)));
+        }
+        if outcome.is_err() {
+            round.editor.discard(body.function);
             continue;
         }
-        let members = pricer.family.members.iter().map(|member| member.function()).collect_vec();
-        for member in &members {
-            remarks.applied("Merged", member.entry().first_non_phi(), || {
-                let (name, count, saving) =
-                    (member.name(), members.len(), saving_clause(pricer.cost.then_some(estimate)));
-                format!("{name} is one of {count} functions that share {}{saving}", body.function.name())
-            });
-        }
-        session.frequencies.join(body.function, &members);
-        let redirected = (0..members.len()).filter(|&member| pricer.redirects_callers(&plan, member)).collect();
-        merges.push(Merge { body, members, redirected });
+        let redirected =
+            (0..members.len()).filter_map(|member| Some((member, pricer.redirection_bytes(&plan, member)?))).collect();
+        merges.push(Merge {
+            body,
+            members,
+            redirected,
+            penalty: penalty::of_plan(pricer.prices, pricer.family, &plan),
+        });
     }
-    merges
+    parts
 }

@@ -1,4 +1,4 @@
-//! Finds each function's likely near-copies by hashing, in time near linear in the number of functions.
+//! Finds each function's likely near-copies by MinHash with banding, in time near linear in the number of functions.
 //!
 //! A function's *sketch* holds the least hash of its pairs of adjacent symbols, under several hash functions. Two
 //! sketches agree in about the share that the functions do. Sorting by parts of the sketch brings alike ones together.

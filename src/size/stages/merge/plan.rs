@@ -241,6 +241,10 @@ impl<'a> Plan<'a> {
         plan
     }
 
+    pub fn extra_constants(&self) -> impl Iterator<Item = Source> {
+        self.extras.iter().flat_map(|extra| extra.constants.iter().flatten().copied())
+    }
+
     pub fn parameter_count(&self) -> usize {
         self.variables.parameters.len() + self.extras.len() + usize::from(self.has_selector)
     }

@@ -6,8 +6,10 @@ use super::member::Member;
 use super::penalty;
 use super::plan::{Arms, Extra, Origin, Plan, members_of_arms};
 use super::variables::Variable;
+use crate::analysis::references::globals_in;
+use crate::size::admission::{Admission, Proposal, User};
 use crate::size::estimate::{Estimate, Frame, Prices, Term};
-use crate::size::share::legality::{is_passable, may_cross_call};
+use crate::size::share::legality::is_passable;
 use crate::size::share::stream::{FunctionInfo, Source};
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -29,13 +31,38 @@ const ADDED_ERROR: f32 = 0.15;
 const MEMBER_VARIANCE: f32 = 100.0;
 const BYTE_VARIANCE: f32 = 2.0;
 
-pub struct Pricer<'a> {
+pub struct Pricer<'a, 'b> {
     pub prices: &'a Prices<'a>,
-    pub family: &'a Family<'a>,
+    pub family: &'b Family<'a>,
     pub cost: bool,
 }
 
-impl Pricer<'_> {
+impl<'b> Pricer<'_, 'b> {
+    /// The family's plan, with its extra parameters chosen.
+    pub fn plan(&self, admission: &mut Admission) -> Plan<'b> {
+        let mut plan = Plan::new(self.prices.stream, self.family);
+        self.parameterize_constants(&mut plan, admission);
+        plan
+    }
+
+    /// Whether the body may name the constants of `arms`, which not all members did.
+    fn may_name(&self, arms: &Arms<Origin>, admission: &mut Admission) -> bool {
+        let mut may_name = true;
+        for &(members, origin) in arms.iter().filter(|(members, _)| *members != self.family.everyone()) {
+            let Origin::Constant(source) = origin else { continue };
+            let others =
+                members_of(self.family.everyone() & !members).map(|member| self.family.members[member].function());
+            globals_in(self.prices.stream.value(source), |symbol| {
+                may_name = may_name && others.clone().all(|other| admission.may_name(other, symbol));
+            });
+        }
+        may_name
+    }
+
+    pub fn may_name_constants(&self, plan: &Plan, admission: &mut Admission) -> bool {
+        plan.needs.iter().all(|need| self.may_name(&need.arms, admission))
+    }
+
     fn guard_bytes(&self) -> f32 {
         let model = self.prices.model;
         (model[Term::Compare] + model[Term::Immediate] + model[Term::Branch]) * GUARD
@@ -68,8 +95,8 @@ impl Pricer<'_> {
         kept + if number >= model.argument_registers { model[Term::Load] + model[Term::SlotAccess] } else { 0.0 }
     }
 
-    /// Turns the choices between constants into parameters, where that is cheaper.
-    pub fn parameterize_constants(&self, plan: &mut Plan) {
+    /// Turns the choices between constants into parameters, where that is cheaper or the body may not name them.
+    fn parameterize_constants(&self, plan: &mut Plan, admission: &mut Admission) {
         let (prices, members) = (self.prices, &self.family.members);
         let mut choices: IndexMap<Arms<Origin>, Vec<usize>, FxBuildHasher> = IndexMap::default();
         for (index, need) in plan.needs.iter().enumerate().filter(|(_, need)| need.arms.len() > 1) {
@@ -111,12 +138,14 @@ impl Pricer<'_> {
                 Self::entry_count(member) * (source.map_or(0.0, |source| prices.passing_bytes(source, 0)) + on_stack)
             };
             let bytes = members.iter().zip(&constants).map(passing).sum::<f32>() + self.holding_bytes(number);
-            let pays = !self.cost || bytes + entry_penalty < worth * if spares_selector { 1.6 } else { 1.0 };
+            let pays = !self.cost
+                || bytes + entry_penalty < worth * if spares_selector { 1.6 } else { 1.0 }
+                || !self.may_name(arms, admission);
             // A caller may be built for other vector registers than the body.
             let is_scalar = is_passable(ty)
                 && ty.element().is_none()
                 && ty.kind() != crate::llvm::TypeKind::Struct
-                && may_cross_call(members[0].function(), ty);
+                && members[0].info.passing.allows(ty);
             if known.is_none() && !(pays && is_scalar && plan.extras.len() < MAX_EXTRAS) {
                 continue;
             }
@@ -155,11 +184,11 @@ impl Pricer<'_> {
         (call, call + model[Term::Function] + model[Term::Call] + moved as f32 * model[Term::Move] + frame)
     }
 
-    /// Whether the callers of a member are better off calling the body than a thunk.
-    pub fn redirects_callers(&self, plan: &Plan, member: usize) -> bool {
+    /// What each call of a member gains, if its callers are better off calling the body than a thunk.
+    pub fn redirection_bytes(&self, plan: &Plan, member: usize) -> Option<f32> {
         let (call, thunk) = self.call_and_thunk_bytes(plan, member);
         let member = self.family.members[member];
-        !self.cost || member.call_sites as f32 * call <= if member.needs_thunk { 0.0 } else { thunk }
+        (!self.cost || member.call_sites as f32 * call <= if member.needs_thunk { 0.0 } else { thunk }).then_some(call)
     }
 
     /// Arguments on the stack keep a caller's frame, so recursion that ran in constant space might not.
@@ -188,33 +217,48 @@ impl Pricer<'_> {
         own.iter().any(|&bytes| total > 2 * bytes + SPARE_STACK_BYTES)
     }
 
-    pub fn saving(&self, plan: &Plan) -> f32 {
+    /// `None` where the back end could not take the body, or not without harm.
+    fn saving(&self, plan: &Plan) -> Option<f32> {
         let model = self.prices.model;
         let overflows = !model.has_stack_abi && plan.parameter_count() > model.argument_registers;
-        if overflows || self.loses_tail_calls(plan) || self.inflates_frame(plan) {
-            return f32::MIN;
-        }
-        self.saving_with(plan, self.body_bytes(plan), |member| Frame { spills: 0.0, ..member.frame })
+        let is_sound = !(overflows || self.loses_tail_calls(plan) || self.inflates_frame(plan));
+        is_sound.then(|| self.saving_with(plan, self.body_bytes(plan), |member| Frame { spills: 0.0, ..member.frame }))
     }
 
     /// The saving, less the penalty on the time that the members lose.
-    pub fn worth(&self, plan: &Plan) -> f32 {
-        self.saving(plan) - penalty::of_plan(self.prices, self.family, plan)
+    pub fn worth(&self, plan: &Plan) -> Option<f32> {
+        Some(self.saving(plan)? - penalty::of_plan(self.prices, self.family, plan))
     }
 
-    /// The saving once the body is built, which shows the phis and spills that a plan does not.
-    pub fn estimate_as_built(&self, plan: &Plan, prices: &Prices, info: &FunctionInfo) -> Estimate {
-        let bytes = prices.bytes(info.nodes.clone()) + prices.frame(info).bytes(prices.model);
-        let saving = self.saving_with(plan, bytes, |member| member.frame).min(self.saving(plan));
+    /// The sizes once the body is built, which shows the phis and spills that a plan does not.
+    pub fn proposal(&self, plan: &Plan, prices: &Prices, info: &FunctionInfo) -> Proposal {
+        let (members, frame) = (&self.family.members, prices.frame(info));
+        let bytes = prices.bytes(info.nodes.clone()) + frame.bytes(prices.model);
+        let saving = self.saving(plan).map_or(0.0, |planned| planned.min(self.saving_with(plan, bytes, |it| it.frame)));
         let penalty = penalty::of_plan(self.prices, self.family, plan)
-            + penalty::of_spills(self.prices, self.family, prices.frame(info), info);
+            + penalty::of_spills(self.prices, self.family, frame, info);
         let saving = if saving > penalty { saving } else { saving.min(0.0) };
         // The code that tells the members apart is the hardest to price.
-        let longest = self.family.members.iter().map(|member| member.bytes).fold(0.0, f32::max);
+        let longest = members.iter().map(|member| member.bytes).fold(0.0, f32::max);
         let added = (prices.bytes(info.nodes.clone()) - longest).max(0.0);
-        let repeated = (self.family.members.iter().map(|member| member.bytes).sum::<f32>() - longest - added).max(0.0);
-        let variance = (ADDED_ERROR * added).powi(2) + MEMBER_VARIANCE * self.family.members.len() as f32;
-        Estimate { saving, variance: variance + BYTE_VARIANCE * bytes + prices.model.outliner_variance(repeated) }
+        let repeated = (members.iter().map(|member| member.bytes).sum::<f32>() - longest - added).max(0.0);
+        let variance = (ADDED_ERROR * added).powi(2)
+            + MEMBER_VARIANCE * members.len() as f32
+            + BYTE_VARIANCE * bytes
+            + prices.model.outliner_variance(repeated);
+        let user = |(index, member): (usize, &&Member)| {
+            let saving =
+                member.weight * (member.bytes + member.frame.bytes(prices.model)) - self.entry_bytes(plan, index);
+            User { function: member.function(), bytes: member.bytes, saving }
+        };
+        let users = members.iter().enumerate().map(user).collect();
+        Proposal { users, estimate: Estimate { saving, variance }, shared_bytes: bytes, ..Proposal::default() }
+    }
+
+    /// What is left of a member: its thunk, or the extra arguments of its calls.
+    fn entry_bytes(&self, plan: &Plan, index: usize) -> f32 {
+        let (member, (call, thunk)) = (self.family.members[index], self.call_and_thunk_bytes(plan, index));
+        if member.needs_thunk { member.weight * thunk } else { thunk.min(member.call_sites as f32 * call) }
     }
 
     fn body_bytes(&self, plan: &Plan) -> f32 {
@@ -248,10 +292,8 @@ impl Pricer<'_> {
         let (model, members) = (self.prices.model, &self.family.members);
         let (mut before, mut entries) = (0.0, 0.0);
         for (index, member) in members.iter().enumerate() {
-            let (call, thunk) = self.call_and_thunk_bytes(plan, index);
             before += member.weight * (member.bytes + frame(member).bytes(model));
-            entries += MEMBER_MARGINS * model.margin
-                + if member.needs_thunk { member.weight * thunk } else { thunk.min(member.call_sites as f32 * call) };
+            entries += MEMBER_MARGINS * model.margin + self.entry_bytes(plan, index);
         }
         // Part of what the members have in common, the back end would have outlined itself.
         let longest = members.iter().map(|member| member.bytes).fold(0.0, f32::max);

@@ -4,7 +4,7 @@
 //! become one, and do so where an operand would otherwise have to choose between them.
 
 use super::family::{Family, MAX_MEMBERS, Mask};
-use crate::llvm::{Opcode, Type};
+use crate::llvm::Type;
 use crate::size::share::stream::{Pos, Source, Stream};
 
 pub type Variable = u32;
@@ -118,14 +118,15 @@ impl<'a> Variables<'a> {
     /// Makes one variable of two roots of one type, if they may be.
     pub fn try_join(&mut self, a: Variable, b: Variable) -> bool {
         let (kept, joined) = (a.max(b), a.min(b));
-        let has_size = |slot: Variable| {
-            let node = &self.stream[self.slots[(slot - self.first_slot()) as usize]];
-            node.opcode == Opcode::Alloca && node.instruction().alloca_bytes().is_some()
+        let may_share_slot = || {
+            let [a, b] = [a, b].map(|slot| self.stream[self.slots[(slot - self.first_slot()) as usize]].instruction());
+            let is_same = a.source_type() == b.source_type() && a.alloca_bytes() == b.alloca_bytes();
+            a.alloca_bytes().and(b.alloca_bytes()).is_some() && (is_same || !self.family.members[0].guards_slots)
         };
         // A parameter is set for all members at once, so two of them would overwrite each other.
         let is_possible = self.owners(a) & self.owners(b) == 0
             && if kept >= self.first_slot() {
-                joined >= self.first_slot() && has_size(a) && has_size(b)
+                joined >= self.first_slot() && may_share_slot()
             } else {
                 joined < self.first_parameter()
             };

@@ -4,17 +4,18 @@
 //! helper has taken some of its regions by the time it comes up again.
 
 use super::borders::{Proposal, propose};
-use super::interface::{Interface, Regions};
+use super::interface::{Binding, Interface, Regions};
 use super::price::{Price, upper_bound};
+use crate::analysis::call_graph::Callee;
 use crate::analysis::hash::mix;
-use crate::llvm::Remarks;
 use crate::similarity::repeats;
 use crate::similarity::tokens::{Strictness, Tokens};
+use crate::size::admission::{self, Admission, Refusal, User};
 use crate::size::estimate::{Estimate, Frame, Prices};
-use crate::size::session::Session;
 use crate::size::share::properties::wants_speed;
-use crate::size::share::stream::{Pos, Source};
+use crate::size::share::stream::{Pos, Role, Source};
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -34,7 +35,9 @@ const SPLIT_PENALTY: f32 = 0.3;
 
 pub struct Choice {
     pub interface: Interface,
-    pub estimate: Estimate,
+    estimate: Estimate,
+    /// Its savings are less the penalties.
+    pub price: Price,
     /// The saving, less the penalties.
     worth: f32,
 }
@@ -45,11 +48,12 @@ struct Candidate {
     plan: Option<Box<Choice>>,
 }
 
-struct Chooser<'a> {
+struct Chooser<'a, 'b> {
     prices: &'a Prices<'a>,
     tokens: &'a Tokens<'a>,
     cost: bool,
-    remarks: Remarks,
+    is_cautious: bool,
+    admission: &'a mut Admission<'b>,
     frames: Vec<Frame>,
     weights: Vec<f32>,
     /// For each function, whether calls must stay out of its inner loops.
@@ -64,21 +68,24 @@ struct Chooser<'a> {
     effort: usize,
 }
 
+/// Returns those that were admitted.
 pub fn choose(
-    session: &Session,
     prices: &Prices,
     tokens: &Tokens,
     levels: &[Strictness],
-    remarks: Remarks,
+    cost: bool,
+    is_cautious: bool,
+    admission: &mut Admission,
 ) -> Vec<Choice> {
-    let (stream, cost) = (prices.stream, session.settings.cost);
+    let stream = prices.stream;
     let mut chooser = Chooser {
         prices,
         tokens,
         cost,
-        remarks,
+        is_cautious,
         frames: stream.functions.iter().map(|function| prices.frame(function)).collect(),
-        weights: stream.functions.iter().map(|info| session.weight(info.function)).collect(),
+        weights: stream.functions.iter().map(|info| admission.linked_share(info.function)).collect(),
+        admission,
         guards_loops: stream.functions.iter().map(|info| cost && wants_speed(info.function)).collect(),
         queue: BinaryHeap::new(),
         candidates: Vec::new(),
@@ -95,7 +102,7 @@ pub fn choose(
     chooser.run()
 }
 
-impl Chooser<'_> {
+impl Chooser<'_, '_> {
     fn enqueue(&mut self, priority: f32, candidate: Candidate) {
         self.queue.push(((priority * 16.0) as i64, Reverse(self.candidates.len())));
         self.candidates.push(Some(candidate));
@@ -132,6 +139,14 @@ impl Chooser<'_> {
             let Candidate { regions, plan } = self.candidates[index].take().expect("each is queued once");
             match plan.filter(|plan| plan.interface.regions.ranges().all(|range| self.obstacle(&range).is_none())) {
                 Some(plan) => {
+                    match self.admission.offer(&self.proposal(&plan)) {
+                        Ok(()) => {}
+                        Err(Refusal::NotWanted) => continue,
+                        Err(Refusal::Unfit(is_unfit, reason)) => {
+                            self.offer_fit_parts(&plan.interface.regions, &is_unfit, reason);
+                            continue;
+                        }
+                    }
                     let used = &plan.interface.regions;
                     for range in used.ranges() {
                         self.is_taken[range.start as usize..range.end as usize].fill(1);
@@ -150,13 +165,51 @@ impl Chooser<'_> {
                 None => self.examine(regions),
             }
         }
+        log::debug!("{} helpers chosen, with {} steps to spare", chosen.len(), self.effort);
         chosen
+    }
+
+    fn proposal(&self, Choice { interface, estimate, price, .. }: &Choice) -> admission::Proposal {
+        let (prices, stream) = (self.prices, self.prices.stream);
+        let user = |(member, range): (usize, Range<Pos>)| {
+            let (info, saving) = (stream.function_of(range.start), price.savings[member] + price.penalties[member]);
+            User { function: info.function, bytes: prices.bytes(info.nodes.clone()), saving }
+        };
+        // Where a callee is a parameter, the helper may call that of any member.
+        let passed = interface
+            .operands
+            .iter()
+            .filter(|(.., role, binding)| *role == Role::Callee && matches!(binding, Binding::Parameter(_)));
+        let calls = passed.flat_map(|(offset, ..)| {
+            interface.regions.ranges().map(move |range| stream[range.start + offset].instruction())
+        });
+        admission::Proposal {
+            users: interface.regions.ranges().enumerate().map(user).collect(),
+            estimate: *estimate,
+            shared_bytes: price.helper,
+            callees: calls.filter_map(|call| Callee::of(call.as_call()?)).unique().collect(),
+            ..admission::Proposal::default()
+        }
+    }
+
+    fn offer_fit_parts(&mut self, regions: &Regions, is_unfit: &[bool], reason: &str) {
+        self.explain(regions, reason);
+        let users = regions.anchors.iter().map(|&anchor| self.prices.stream.function_of(anchor).function).collect_vec();
+        for part in self.admission.fit_parts(&users, is_unfit) {
+            let anchors = part.into_iter().map(|member| regions.anchors[member]).collect();
+            self.offer(Regions { anchors, offsets: regions.offsets.clone() });
+        }
     }
 
     fn examine(&mut self, regions: Regions) {
         let obstacles: Vec<_> = regions.ranges().map(|range| self.obstacle(&range)).collect();
         if obstacles.iter().any(Option::is_some) {
             return self.offer_free_parts(&regions, &obstacles);
+        }
+        if let Some(offset) = self.is_cautious.then(|| self.first_risk(&regions)).flatten() {
+            let Range { start, end } = regions.offsets;
+            self.offer(Regions { anchors: regions.anchors.clone(), offsets: start..offset });
+            return self.offer(Regions { anchors: regions.anchors, offsets: offset.max(start + 1)..end });
         }
         let Some(left) = self.effort.checked_sub(regions.anchors.len() * regions.len() as usize) else { return };
         self.effort = left;
@@ -184,13 +237,23 @@ impl Chooser<'_> {
         }
     }
 
+    /// The least offset of a tail call, or of a node that a lifetime marker parts from the one before it.
+    fn first_risk(&self, regions: &Regions) -> Option<u32> {
+        let stream = self.prices.stream;
+        let risk = |(anchor, range): (&Pos, Range<Pos>)| {
+            let marker = stream.markers_in(range.start + 1..range.end).iter().find(|marker| marker.slot.is_some());
+            let tail_call = range.clone().find(|&pos| stream[pos].is_tail_call);
+            Some(marker.map(|marker| marker.before).into_iter().chain(tail_call).min()? - anchor)
+        };
+        regions.anchors.iter().zip(regions.ranges()).filter_map(risk).min()
+    }
+
     fn explain(&self, regions: &Regions, reason: &str) {
         let stream = self.prices.stream;
         let Some(inst) = regions.range(0).find_map(|pos| stream[pos].inst) else { return };
         let count = stream.instructions_in(regions.range(0));
-        self.remarks.missed("Refused", inst, || {
-            format!("{} copies of {count} instructions stay: {reason}", regions.anchors.len())
-        });
+        self.admission
+            .explain(inst, || format!("{} copies of {count} instructions stay: {reason}", regions.anchors.len()));
     }
 
     /// Offers the members that are still whole, and all members up to and past the first obstacle.
@@ -230,13 +293,16 @@ impl Chooser<'_> {
                 return Err("a call would slow an inner loop, or save nothing");
             }
             let interface = Interface::of(stream, self.tokens, regions)?;
-            if interface.loses_tail_call(prices) {
+            if let Some(offset) = interface.lost_tail_call(prices) {
+                self.offer(Regions { anchors: interface.regions.anchors, offsets: start..start + offset });
                 return Err("a tail call would keep its frame");
             }
             if !self.cost {
                 let is_long = stream.instructions_in(interface.regions.range(0)) >= MIN_INSTRUCTIONS;
                 let saving = if is_long { Self::size(&interface.regions) } else { 0.0 };
-                return Ok(Choice { estimate: Estimate { saving, variance: 0.0 }, worth: saving, interface });
+                let nothing = vec![0.0; interface.regions.anchors.len()];
+                let price = Price { helper: 0.0, savings: nothing.clone(), penalties: nothing };
+                return Ok(Choice { estimate: Estimate { saving, variance: 0.0 }, worth: saving, price, interface });
             }
             if !interface.is_callable(prices.model) {
                 return Err("the helper's arguments or results exceed the registers");
@@ -254,7 +320,7 @@ impl Chooser<'_> {
             if worth <= 0.0 || price.savings.iter().all(|saving| *saving > 0.0) {
                 let saving = worth + price.penalties.iter().sum::<f32>();
                 let estimate = Estimate { saving, variance: interface.variance(prices, &self.frames) };
-                return Ok(Choice { interface, estimate, worth });
+                return Ok(Choice { interface, estimate, price, worth });
             }
             regions = interface.regions;
             let mut savings = price.savings.iter();

@@ -26,7 +26,7 @@ pub fn build(stream: &Stream, interface: &Interface) -> Function {
         _ => module.struct_type(&results),
     };
     let parameters: Vec<Type> = interface.parameters.iter().map(|(ty, _)| *ty).collect();
-    let body = SharedBody::new("whittle.outlined", result_type.function(&parameters, false), &sources);
+    let body = SharedBody::new(".outlined", result_type.function(&parameters, false), &sources);
     let helper = body.function;
     declare_behaviour(stream, interface, &body, &sources);
 

@@ -1,10 +1,21 @@
-//! `whittle-outline`: one helper function for each group of similar regions.
+//! Moves each group of similar regions into one helper function.
+//!
+//! ```text
+//! void a(int *p) { lock(p); p[1] += 3; unlock(p); ... }        void a(int *p) { a.outlined(p, 3); ... }
+//! void b(int *p) { ... lock(p); p[1] += 8; unlock(p); }   =>   void b(int *p) { ... a.outlined(p, 8); }
+//!                                                              static void a.outlined(int *p, int k) {
+//!                                                                lock(p); p[1] += k; unlock(p);
+//!                                                              }
+//! ```
 //!
 //! A *region* is a run of the stream with one entry. Its *interface* is what crosses its border: parameters, results
-//! and exits. A round reads the module, finds repeats, and chooses among them (`choose`, which has `borders` propose a
-//! range, `interface` check it and `price` weigh it). Only then does it edit: `helper` builds each function, and
-//! `replace` puts in the calls. Later rounds find repeats among the calls and helpers of earlier ones. Each round is
+//! and exits. A sweep finds repeats by parameterized matching, and chooses among them (`choose`, which has `borders`
+//! propose a range, `interface` check it and `price` weigh it). Only then does it edit: `helper` builds each function,
+//! and `replace` puts in the calls. A second sweep finds repeats among the calls and helpers of the first. Each is
 //! linear in the module, since the search and the choice have budgets.
+//!
+//! A function whose changes broke a promise gets a second, cautious round: no helper calls another, and no region holds
+//! a lifetime marker or a tail call.
 
 mod borders;
 mod choose;
@@ -14,76 +25,79 @@ mod markers;
 mod price;
 mod replace;
 
-use crate::llvm::{Function, Remarks};
-use crate::pass::{PassInfo, working_on};
+use super::Round;
+use crate::llvm::Function;
+use crate::pass::working_on;
 use crate::similarity::tokens::{Strictness, Tokens};
 use crate::size::estimate::Prices;
-use crate::size::session::{Session, Settings, saving_clause, size_pass};
-use crate::size::share::stream::Stream;
 use anyhow::Result;
 use itertools::Itertools;
 use replace::Replacer;
 
-pub const PASS: PassInfo = PassInfo {
-    name: "whittle-outline",
-    build: |options| Ok(size_pass(vec![(Settings::PLAIN.read(options)?, outline)])),
-    required: false,
-    automatic: |_| None,
-};
+/// How strictly each sweep matches. A looser match has more members, and a stricter one fewer parameters.
+const SWEEPS: [&[Strictness]; 2] = [&[Strictness::Shape, Strictness::Immediates], &[Strictness::Immediates]];
+const ONE_SWEEP: [&[Strictness]; 1] = [&[Strictness::Shape]];
 
-/// How strictly each round matches. A looser match has more members, and a stricter one fewer parameters.
-const ROUNDS: [&[Strictness]; 2] = [&[Strictness::Shape, Strictness::Immediates], &[Strictness::Immediates]];
-
-pub fn outline(session: &mut Session) -> Result<()> {
-    if !session.settings.cost {
-        // A second round would only wrap the calls of the first.
-        return round(session, &session.functions(), &[Strictness::Shape]).map(drop);
-    }
-    let mut functions = session.functions();
-    for levels in ROUNDS {
-        functions = round(session, &functions, levels)?;
+pub fn run(round: &mut Round) -> Result<()> {
+    let mut functions = std::mem::take(&mut round.functions);
+    let sweeps = match round.is_last {
+        // Without costs, a second sweep would only wrap the calls of the first.
+        false => {
+            if round.settings.cost {
+                &SWEEPS[..]
+            } else {
+                &ONE_SWEEP
+            }
+        }
+        true => {
+            functions.retain(|&function| round.editor.was_refused(function));
+            &SWEEPS[..1]
+        }
+    };
+    for levels in sweeps {
+        functions = sweep(round, &functions, levels)?;
     }
     Ok(())
 }
 
 /// Returns the functions that it changed or made.
-fn round(session: &mut Session, functions: &[Function], levels: &[Strictness]) -> Result<Vec<Function>> {
-    let remarks = Remarks::new(c"whittle-outline", session.module);
-    let stream = Stream::of(functions);
-    let penalties = session.penalties(&stream);
-    let prices = Prices::new(&stream, &session.model).with_penalties(penalties);
-    let mut chosen = choose::choose(session, &prices, &Tokens::new(&stream), levels, remarks);
+fn sweep(round: &mut Round, functions: &[Function], levels: &[Strictness]) -> Result<Vec<Function>> {
+    let stream = round.stream(functions);
+    let prices = Prices::new(&stream, round.model).with_penalties(round.penalties(&stream));
+    let chosen = choose::choose(
+        &prices,
+        &Tokens::new(&stream),
+        levels,
+        round.settings.cost,
+        round.is_last,
+        &mut round.admission,
+    );
     drop(prices);
-    for choose::Choice { interface, estimate, .. } in &chosen {
-        log::debug!(
-            "{:?} would save {:.0} ± {:.0} bytes",
-            interface.regions,
-            estimate.saving,
-            estimate.variance.sqrt()
-        );
-    }
-    let mut verdicts = session.admit(&chosen.iter().map(|choice| choice.estimate).collect_vec()).into_iter();
-    chosen.retain(|_| verdicts.next() == Some(true));
 
-    let mut replacer = Replacer::new(&stream);
-    let helpers: Vec<_> = chosen.iter().map(|choice| helper::build(&stream, &choice.interface)).collect();
-    chosen.iter().flat_map(|choice| choice.interface.regions.ranges()).for_each(|range| replacer.prepare(range));
+    let (editor, mut replacer) = (&mut *round.editor, Replacer::new(&stream));
+    let host_of = |start| stream.function_of(start).function;
+    let ranges = || chosen.iter().flat_map(|choice| choice.interface.regions.ranges());
+    let hosts = ranges().map(|range| range.start).sorted().map(host_of).dedup().collect_vec();
+    for &host in &hosts {
+        editor.change(host);
+        editor.put_off(host);
+    }
+    let helpers = chosen.iter().map(|choice| helper::build(&stream, &choice.interface)).collect_vec();
+    ranges().for_each(|range| replacer.prepare(range));
     for (choice, &helper) in chosen.iter().zip(&helpers) {
         let regions = &choice.interface.regions;
-        working_on(stream.function_of(regions.range(0).start).function);
+        working_on(host_of(regions.range(0).start));
+        editor.adopt(helper, regions.ranges().map(|range| host_of(range.start)));
         let (count, copies) = (stream.instructions_in(regions.range(0)), regions.anchors.len());
-        for call in replacer.replace(&choice.interface, helper) {
-            remarks.applied("Outlined", *call, || {
-                let saving = saving_clause(session.settings.cost.then_some(choice.estimate));
-                format!("{count} instructions, one of {copies} copies, moved to {}{saving}", helper.name())
+        for (member, call) in replacer.replace(&choice.interface, helper).into_iter().enumerate() {
+            let penalty = choice.price.penalties[member];
+            editor.expect(call.function(), choice.price.savings[member] + penalty, penalty);
+            editor.describe("Outlined", (*call).into(), Some(helper), || {
+                format!("{count} instructions, one of {copies} copies, moved to {}", helper.name())
             });
         }
     }
     replacer.finish();
-    for &helper in &helpers {
-        session.tidy(helper, "simplifycfg,instsimplify")?;
-        session.adopt(helper);
-    }
-    let starts = chosen.iter().flat_map(|choice| choice.interface.regions.ranges()).map(|range| range.start).sorted();
-    Ok(starts.map(|start| stream.function_of(start).function).dedup().chain(helpers).collect())
+    helpers.iter().try_for_each(|&helper| editor.tidy(helper, "simplifycfg,instsimplify"))?;
+    Ok([hosts, helpers].concat())
 }

@@ -21,7 +21,7 @@ const HOST_VARIANCE: f32 = 0.4;
 /// The time of a call and its return, in instructions.
 const CALL_STEPS: f32 = 4.0;
 
-/// A call with that many arguments, across which `clobbered` values must newly be across_calls.
+/// A call with that many arguments, across which `clobbered` values must newly stay alive.
 pub fn call_bytes(model: &Model, arguments: usize, clobbered: usize) -> f32 {
     let on_stack = arguments.saturating_sub(model.argument_registers) as f32;
     model[Term::Call]

@@ -1,14 +1,19 @@
 //! What the back end can make of a helper's calls.
 
 use super::Interface;
-use crate::llvm::{Opcode, Type, TypeKind};
+use crate::llvm::{Opcode, Place, Type, TypeKind};
 use crate::size::estimate::{Model, Prices};
+use crate::size::share::body::extension;
 use crate::size::share::stream::Pos;
+use itertools::Itertools;
 use std::ops::Range;
 
 impl Interface {
     fn fits_registers(&self, model: &Model) -> bool {
-        self.parameters.len() <= model.argument_registers && self.result_count() <= model.result_registers
+        let registers =
+            |(ty, _): &(Type, _)| ty.int_width().map_or(1, |bits| bits.div_ceil(model.register_bits) as usize);
+        self.parameters.iter().map(registers).sum::<usize>() <= model.argument_registers
+            && self.result_count() <= model.result_registers
     }
 
     /// The types of the parameters and results.
@@ -24,16 +29,22 @@ impl Interface {
         model.has_stack_abi || self.fits_registers(model) && self.crossing_types().all(is_plain)
     }
 
-    /// Whether a call that the back end turned into a jump would now keep its caller's frame, which can make bounded
-    /// recursion overflow the stack.
-    pub fn loses_tail_call(&self, prices: &Prices) -> bool {
+    /// The offset in the regions of a call that the back end turned into a jump, and that would now keep its caller's
+    /// frame. That can make bounded recursion overflow the stack.
+    pub fn lost_tail_call(&self, prices: &Prices) -> Option<u32> {
         let stream = prices.stream;
-        let is_at_risk = |range: Range<Pos>| {
-            let keeps_frame = self.exits.len() > 1
+        let host = |range: &Range<Pos>| stream.function_of(range.start);
+        let is_jump = |pos: Pos| stream[pos].is_tail_call && stream[pos].opcode == Opcode::Call;
+        let keeps_frames = || {
+            self.exits.len() > 1
                 || !self.fits_registers(prices.model)
-                || stream.function_of(range.start).owns_memory;
-            keeps_frame && range.into_iter().any(|pos| stream[pos].is_tail_call && stream[pos].opcode == Opcode::Call)
+                || !self.regions.ranges().map(|range| extension(host(&range).function, Place::Return)).all_equal()
         };
-        self.regions.ranges().any(is_at_risk)
+        let lost = |range: Range<Pos>| {
+            let (offset, info) = (range.clone().position(is_jump)?, host(&range));
+            let has_result_pointer = info.function.attributes().has(Place::Parameter(0), "sret");
+            (info.owns_memory || has_result_pointer || keeps_frames()).then_some(offset as u32)
+        };
+        self.regions.ranges().filter_map(lost).min()
     }
 }

@@ -6,10 +6,10 @@ mod calling;
 mod exceptions;
 mod live_outs;
 
+use crate::analysis::references::symbols_in;
 use crate::llvm::{Opcode, Type};
 use crate::similarity::tokens::Tokens;
 use crate::size::share::legality::Mobility;
-use crate::size::share::legality::may_cross_call;
 use crate::size::share::stream::{Pos, Role, Source, Stream};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -147,9 +147,9 @@ impl Interface {
         builder.check_unwinding()?;
         builder.check_cleanups()?;
         builder.interface.parameters = builder.columns.into_iter().map(|(sources, ty)| (ty, sources)).collect();
-        let function = stream.function_of(builder.ranges[0].start).function;
-        let may_cross = builder.interface.crossing_types().all(|ty| may_cross_call(function, ty));
-        require(may_cross, "the target cannot pass its floats unchanged")?;
+        let passing = stream.function_of(builder.ranges[0].start).passing;
+        let may_cross = builder.interface.crossing_types().all(|ty| passing.allows(ty));
+        require(may_cross, "the target cannot pass its values unchanged")?;
         Ok(builder.interface)
     }
 }
@@ -198,8 +198,12 @@ impl Builder<'_> {
     /// The binding of values that come from outside, one for each member.
     fn input(&mut self, ty: Type, sources: Vec<Option<Source>>) -> Binding {
         let mut given = sources.iter().flatten();
+        // A symbol in the helper would be kept alive by the members that do not name it.
+        let may_keep = |constant| !sources.contains(&None) || symbols_in(self.stream.value(constant)).is_empty();
         match given.next() {
-            Some(&first) if first.is_constant() && given.all(|other| *other == first) => Binding::Constant(first),
+            Some(&first) if first.is_constant() && given.all(|other| *other == first) && may_keep(first) => {
+                Binding::Constant(first)
+            }
             _ => Binding::Parameter(self.columns.insert_full(sources, ty).0),
         }
     }

@@ -1,0 +1,308 @@
+//! The only way for a stage to change, make or erase a function.
+//!
+//! A round is a transaction. The editor keeps the old body of each function that a stage changes, and erases nothing
+//! before the end. So `verdict` can take the round back for any one function: old bodies never need a new function.
+
+use super::measure::{Batch, Measurements};
+use super::triage::Silhouette;
+use super::verdict::Verdict;
+use crate::analysis::call_graph::recursive_functions;
+use crate::analysis::references::named_by;
+use crate::analysis::target::Target;
+use crate::llvm::backend::Snapshot;
+use crate::llvm::{Function, Global, Host, Module, Remarks, Site, Value};
+use anyhow::Result;
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Where all the code of a function went.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Forward {
+    Body(Function),
+    /// To an old function with the same code.
+    Twin,
+}
+
+/// What a changed function was like.
+pub struct Original {
+    snapshot: Snapshot,
+    pub had_canary: bool,
+    /// It does not recurse, and runs under an operating system.
+    pub has_ample_stack: bool,
+    /// What its stack may still grow by, if an earlier round has changed or made it.
+    pub spare_stack: Option<u64>,
+    pub silhouette: Silhouette,
+    /// The functions that it named.
+    pub named: Vec<Function>,
+    pub forward: Option<Forward>,
+    /// The bytes that the quick model expects it to lose, and the time that it loses, priced in bytes.
+    pub saving: f32,
+    pub penalty: f32,
+}
+
+/// A remark that waits for the verdict.
+struct Note {
+    site: Site,
+    name: &'static str,
+    text: String,
+    shared: Option<Function>,
+}
+
+/// The edits of one round.
+#[derive(Default)]
+pub struct Transaction {
+    pub changed: IndexMap<Function, Original>,
+    pub created: IndexSet<Function>,
+    /// Where the round is measured: what is known already, and copies of the old bodies that are not.
+    pub before: Option<(Measurements, Batch)>,
+    doomed: Vec<Function>,
+    local_names: IndexMap<Function, Global>,
+    fresh: FxHashSet<Function>,
+    notes: Vec<Note>,
+    has_replaced: bool,
+}
+
+pub struct Outcome {
+    pub has_changed: bool,
+    /// The functions that changed, are new, or were put off.
+    pub fresh: FxHashSet<Function>,
+    pub thunks: Vec<Function>,
+    /// Their handles are dead.
+    pub erased: Vec<Function>,
+    pub measurements: Option<Measurements>,
+}
+
+pub struct Editor {
+    pub module: Module,
+    pub host: Host,
+    remarks: Remarks,
+    pub transaction: Transaction,
+    /// The functions that all rounds have made, and the names of those whose code each holds, if remarks are wanted.
+    new_functions: IndexSet<Function>,
+    origins: FxHashMap<Function, IndexSet<String>>,
+    /// Those whose changes in the last round broke a promise.
+    refused: FxHashSet<Function>,
+    /// As they were before the first change.
+    recursive: Option<FxHashSet<Function>>,
+    spare_stack: FxHashMap<Function, u64>,
+}
+
+impl Editor {
+    pub fn new(module: Module, host: Host) -> Self {
+        let (transaction, new_functions, origins, refused, recursive, spare_stack) = Default::default();
+        Self {
+            module,
+            host,
+            remarks: Remarks::new(c"whittle-share", module),
+            transaction,
+            new_functions,
+            origins,
+            refused,
+            recursive,
+            spare_stack,
+        }
+    }
+
+    pub fn begin(&mut self, known: Option<Measurements>, remarks: Remarks) {
+        self.remarks = remarks;
+        self.transaction.before = known.map(|known| (known, Batch::new(self.module)));
+    }
+
+    pub fn is_new(&self, function: Function) -> bool {
+        self.new_functions.contains(&function)
+    }
+
+    pub fn was_refused(&self, function: Function) -> bool {
+        self.refused.contains(&function)
+    }
+
+    pub fn new_functions(&self) -> &IndexSet<Function> {
+        &self.new_functions
+    }
+
+    /// Comes before the first change to a function.
+    pub fn change(&mut self, function: Function) {
+        let Transaction { changed, created, before, .. } = &mut self.transaction;
+        if created.contains(&function) || changed.contains_key(&function) {
+            return;
+        }
+        if let Some((_, batch)) = before.as_mut().filter(|(known, _)| !known.contains_key(&function)) {
+            batch.add(function);
+        }
+        let named = named_by(*function).into_iter().filter_map(|global| global.as_function()).collect();
+        let (snapshot, had_canary) = (Snapshot::of(function), function.needs_canary());
+        let silhouette = Silhouette::of(function);
+        let recursive = self.recursive.get_or_insert_with(|| recursive_functions(self.module));
+        let has_ample_stack = !recursive.contains(&function) && !Target::of(self.module).is_bare_metal();
+        let spare_stack = self.spare_stack.get(&function).copied();
+        changed.insert(
+            function,
+            Original {
+                snapshot,
+                had_canary,
+                has_ample_stack,
+                spare_stack,
+                silhouette,
+                named,
+                forward: None,
+                saving: 0.0,
+                penalty: 0.0,
+            },
+        );
+    }
+
+    /// Empties a function, which the stage then makes a thunk. If nothing uses it in the end, it goes.
+    pub fn forward(&mut self, function: Function, forward: Forward) {
+        self.change(function);
+        self.transaction.changed[&function].forward = Some(forward);
+        function.clear_body();
+    }
+
+    /// Notes what one edit is expected to do to a changed function: the bytes that it saves, and the price of its time.
+    pub fn expect(&mut self, function: Function, saving: f32, penalty: f32) {
+        if let Some(original) = self.transaction.changed.get_mut(&function) {
+            original.saving += saving;
+            original.penalty += penalty;
+        }
+    }
+
+    /// Cleans up a function that a stage has built, with LLVM's passes.
+    pub fn tidy(&self, function: Function, pipeline: &str) -> Result<()> {
+        crate::pass::working_on(function);
+        self.host.run_passes(function, pipeline).map(|()| function.fill_locations())
+    }
+
+    /// Takes in a function that a stage has built from the code of `origins`.
+    pub fn adopt(&mut self, function: Function, origins: impl IntoIterator<Item = Function>) {
+        self.transaction.created.insert(function);
+        self.new_functions.insert(function);
+        if self.remarks.wanted() {
+            let names = |origin: Function| self.origins.get(&origin).cloned().unwrap_or_else(|| [origin.name()].into());
+            let names = origins.into_iter().flat_map(names).collect();
+            self.origins.insert(function, names);
+        }
+    }
+
+    /// Erases a function that nothing else uses.
+    pub fn discard(&mut self, function: Function) {
+        function.clear_body();
+        function.set_name("");
+        self.transaction.doomed.push(function);
+    }
+
+    /// A name for `function` that `--wrap` and interposition do not affect.
+    pub fn local_name(&mut self, function: Function) -> Global {
+        match function.linkage().is_local() {
+            true => *function,
+            false => *self.transaction.local_names.entry(function).or_insert_with(|| function.add_private_alias()),
+        }
+    }
+
+    /// Erases `twin` for good, after `redirect` has given its uses to an equal function. Returns its users.
+    pub fn replace(&mut self, twin: Function, redirect: impl FnOnce()) -> Vec<Function> {
+        let users = twin.users().filter_map(Value::as_inst).map(|user| user.function()).collect_vec();
+        redirect();
+        self.discard(twin);
+        self.transaction.fresh.extend(&users);
+        self.transaction.has_replaced = true;
+        // What they call has a new name.
+        self.transaction.before.iter_mut().for_each(|(known, _)| users.iter().for_each(|user| _ = known.remove(user)));
+        users
+    }
+
+    /// Asks that the next round look at a function again.
+    pub fn put_off(&mut self, function: Function) {
+        self.transaction.fresh.insert(function);
+    }
+
+    /// Describes a change at `site`, which now runs code in `shared`. The remark is made if the change stays.
+    pub fn describe(
+        &mut self,
+        name: &'static str,
+        site: Site,
+        shared: Option<Function>,
+        text: impl FnOnce() -> String,
+    ) {
+        if !self.remarks.wanted() {
+            return;
+        }
+        let Transaction { changed, created, notes, .. } = &mut self.transaction;
+        match changed.contains_key(&site.function) || created.contains(&site.function) {
+            true => notes.push(Note { site: Site::lasting(site), name, text: text(), shared }),
+            false => self.remarks.applied(name, site, text),
+        }
+    }
+
+    /// Carries out the verdict on the round.
+    pub fn end(&mut self, verdict: Verdict) -> Outcome {
+        let Transaction { changed, created, mut doomed, local_names, mut fresh, notes, has_replaced, .. } =
+            std::mem::take(&mut self.transaction);
+        let (mut thunks, has_changed) = (Vec::new(), has_replaced || !verdict.kept.is_empty());
+        for (function, original) in changed {
+            self.host.forget(function);
+            if !verdict.kept.contains(&function) {
+                original.snapshot.restore();
+                continue;
+            }
+            thunks.extend(original.forward.and(Some(function)));
+            let holder = if let Some(Forward::Body(body)) = original.forward { body } else { function };
+            if let Some(&spare) = verdict.spare_stack.get(&function) {
+                self.spare_stack.entry(holder).and_modify(|least| *least = spare.min(*least)).or_insert(spare);
+            }
+        }
+        self.report(&verdict, notes);
+        fresh.extend(&verdict.kept);
+        self.refused = verdict.reasons.keys().copied().collect();
+        for &function in created.iter().filter(|function| !verdict.kept.contains(function)) {
+            function.clear_body();
+            doomed.push(function);
+        }
+        doomed.extend(verdict.unused.iter().filter(|function| verdict.kept.contains(function) && !function.is_used()));
+        doomed.iter().for_each(|function| function.clear_body());
+        let mut measurements = verdict.measurements;
+        for &function in &doomed {
+            self.host.forget(function);
+            self.origins.remove(&function);
+            self.spare_stack.remove(&function);
+            self.recursive.iter_mut().for_each(|recursive| _ = recursive.remove(&function));
+            fresh.remove(&function);
+            measurements.iter_mut().for_each(|known| _ = known.remove(&function));
+            function.erase();
+        }
+        let is_gone: FxHashSet<Function> = doomed.iter().copied().collect();
+        self.new_functions.retain(|function| !is_gone.contains(function));
+        thunks.retain(|function| !is_gone.contains(function));
+        for name in local_names.into_values().filter(|name| !name.is_used()) {
+            name.replace_and_erase(*name.ty().poison());
+        }
+        Outcome { has_changed, fresh, thunks, erased: doomed, measurements }
+    }
+
+    fn report(&self, verdict: &Verdict, notes: Vec<Note>) {
+        for Note { site, name, text, shared } in notes {
+            let function = site.function;
+            if !verdict.kept.contains(&function) {
+                let reason = verdict.reasons.get(&function).map_or("it saves too little, as measured", String::as_str);
+                self.remarks.missed("TakenBack", site, || format!("{} stays as it was: {reason}", function.name()));
+                continue;
+            }
+            let size = |function: Function| match *verdict.bytes.get(&function)? {
+                (0, after) => Some(format!("; {} takes {after} bytes", function.name())),
+                (before, after) => Some(format!("; {} goes from {before} to {after} bytes", function.name())),
+            };
+            self.remarks.applied(name, site, || {
+                text + &[Some(function), shared].into_iter().flatten().filter_map(size).join("")
+            });
+        }
+    }
+
+    /// Says which functions each new one stands for, since its name and lines are those of one only.
+    pub fn report_origins(&self, remarks: Remarks) {
+        for (function, origins) in self.new_functions.iter().filter_map(|it| Some((*it, self.origins.get(it)?))) {
+            remarks.applied("Shared", function, || {
+                format!("{} holds code of {}", function.name(), origins.iter().join(", "))
+            });
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Picks the changed functions that need not be compiled in a trial.
+//!
+//! A trial takes time in proportion to a function's size, however little of it changed. So each round has an allowance,
+//! which the smallest functions get first. A function beyond it is priced by the quick model, provided that its edits
+//! can break no promise, and that the round as a whole saves far more than the model can be wrong by.
+
+use super::budget::Budget;
+use super::editor::{Original, Transaction};
+use super::estimate::Estimate;
+use super::share::legality::{Hint, hint};
+use super::share::stream::is_tail_call;
+use crate::llvm::{Function, Module, Opcode, Value};
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+/// The instructions that one round may have compiled at will: so many, and this share of the module's.
+const ALLOWANCE: f32 = 6000.0;
+const ALLOWED_SHARE: f32 = 0.04;
+/// The variance of a function's bytes after a small edit, for each of its instructions.
+const NOISE: f32 = 2.0;
+
+/// What an edit must leave alone to be sure to keep a function's jumps, and about the size of its frame.
+#[derive(PartialEq)]
+pub struct Silhouette {
+    slots: usize,
+    lifetime_markers: usize,
+    tail_callees: Vec<Value>,
+}
+
+impl Silhouette {
+    pub fn of(function: Function) -> Self {
+        let mut silhouette = Self { slots: 0, lifetime_markers: 0, tail_callees: Vec::new() };
+        for inst in function.insts() {
+            match (inst.opcode(), hint(inst)) {
+                (Opcode::Alloca, _) => silhouette.slots += 1,
+                (_, Some(Hint::LifetimeStart | Hint::LifetimeEnd)) => silhouette.lifetime_markers += 1,
+                (Opcode::Call, None) if is_tail_call(inst) => {
+                    silhouette.tail_callees.extend(inst.operands().next_back())
+                }
+                _ => {}
+            }
+        }
+        silhouette
+    }
+}
+
+/// The instructions that make code, which are the same with and without debug info.
+pub fn length(function: Function) -> usize {
+    function.insts().filter(|&inst| hint(inst).is_none()).count()
+}
+
+/// `expected` is the saving of the whole round.
+pub fn unmeasured(
+    module: Module,
+    transaction: &Transaction,
+    expected: Estimate,
+    budget: Option<&Budget>,
+) -> IndexSet<Function> {
+    if !expected.is_sure() {
+        return IndexSet::new();
+    }
+    let edited = transaction.changed.iter().filter(|(_, original)| original.forward.is_none());
+    let edited = edited.map(|(&function, original)| (length(function), function, original)).sorted_by_key(|it| it.0);
+    let mut allowance = ALLOWANCE + ALLOWED_SHARE * module.definitions().map(length).sum::<usize>() as f32;
+    let beyond = edited.skip_while(|(length, ..)| {
+        allowance -= *length as f32;
+        allowance >= 0.0
+    });
+    let is_safe = |(length, function, original): &(usize, Function, &Original)| {
+        let noise = (NOISE * *length as f32).sqrt();
+        original.silhouette == Silhouette::of(*function)
+            && budget.is_none_or(|budget| budget.least_slack(*function) > 2.0 * noise)
+    };
+    beyond.filter(is_safe).map(|(_, function, _)| function).collect()
+}
