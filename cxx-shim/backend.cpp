@@ -59,13 +59,13 @@ struct Silence final : DiagnosticHandler {
   bool isAnyRemarkEnabled() const override { return false; }
 };
 
-// Like the host's, but with function sections, and with no file written on the side.
+// Like the host's, but with a section for each global, and with no file written on the side.
 std::unique_ptr<TargetMachine> trialMachine(const Module &M, const TargetMachine *Host) {
   const Target *Known = backEndFor(tripleOf(M));
   if (!Known)
     return nullptr;
   TargetOptions Options = Host ? Host->Options : TargetOptions();
-  Options.FunctionSections = Options.UniqueSectionNames = true;
+  Options.FunctionSections = Options.DataSections = Options.UniqueSectionNames = true;
   Options.EmitAddrsig = Options.EmitStackSizeSection = false;
   Options.StackUsageOutput = Options.MCOptions.SplitDwarfFile = "";
   std::optional<Reloc::Model> Relocation;
@@ -78,6 +78,24 @@ std::unique_ptr<TargetMachine> trialMachine(const Module &M, const TargetMachine
   return std::unique_ptr<TargetMachine>(Known->createTargetMachine(
       M.getTargetTriple(), Host ? Host->getTargetCPU() : "", Host ? Host->getTargetFeatureString() : "", Options,
       Relocation, Host ? Host->getCodeModel() : M.getCodeModel(), Level));
+}
+
+// Back ends reach small variables of one module from one base, and copy constant ones as immediates. So a trial must
+// define those too. Null for one that may stay a declaration.
+Constant *standInInitializer(GlobalVariable &Variable) {
+  constexpr uint64_t MostBytes = 4096;
+  const Module &M = *Variable.getParent();
+  bool IsPlain = Variable.hasInitializer() && (Variable.hasLocalLinkage() || Variable.hasExternalLinkage()) &&
+                 !Variable.hasSection() && !Variable.isThreadLocal() && Variable.getValueType()->isSized() &&
+                 Variable.getAddressSpace() == 0;
+  // Only ELF gives them sections that can be told from a function's own constants.
+  if (!IsPlain || (Variable.isConstant() && !tripleOf(M).isOSBinFormatELF()))
+    return nullptr;
+  uint64_t Bytes = M.getDataLayout().getTypeAllocSize(Variable.getValueType()).getKnownMinValue();
+  if (Bytes == 0 || Bytes > MostBytes)
+    return nullptr;
+  Constant *Own = Variable.getInitializer();
+  return isa<ConstantData>(Own) ? Own : ConstantDataArray::getString(M.getContext(), std::string(Bytes, 1), false);
 }
 
 void report(const MachineFunction &MF, const SmallPtrSetImpl<const Value *> &Declared,
@@ -125,15 +143,23 @@ struct WhittleTrial final : ValueMaterializer {
       return Declared;
     StringRef Name = Global->hasName() ? Global->getName() : "whittle.unnamed";
     auto Linkage = Global->hasExternalWeakLinkage() ? Global->getLinkage() : GlobalValue::ExternalLinkage;
+    auto *Original = dyn_cast<GlobalVariable>(Global);
+    if (Constant *Initializer = Original ? standInInitializer(*Original) : nullptr) {
+      auto *Variable = new GlobalVariable(Copies, Initializer->getType(), Original->isConstant(), Original->getLinkage(),
+                                          Initializer, "whittle.variable");
+      Variable->setAlignment(Original->getDataLayout().getPreferredAlign(Original));
+      Variable->setVisibility(Original->getVisibility());
+      Variable->setDSOLocal(Original->isDSOLocal());
+      return Declared = Variable;
+    }
     if (auto *Signature = dyn_cast<FunctionType>(Global->getValueType())) {
       Function *Callee = Function::Create(Signature, Linkage, Global->getAddressSpace(), Name, &Copies);
-      if (auto *Original = dyn_cast<Function>(Global)) {
-        Callee->setAttributes(Original->getAttributes());
-        Callee->setCallingConv(Original->getCallingConv());
+      if (auto *Model = dyn_cast<Function>(Global)) {
+        Callee->setAttributes(Model->getAttributes());
+        Callee->setCallingConv(Model->getCallingConv());
       }
       Declared = Callee;
     } else {
-      auto *Original = dyn_cast<GlobalVariable>(Global);
       auto *Variable = new GlobalVariable(Copies, Global->getValueType(), Original && Original->isConstant(), Linkage, nullptr,
                                           Name, nullptr, Global->getThreadLocalMode(), Global->getAddressSpace());
       if (Original)

@@ -14,6 +14,9 @@ use xxhash_rust::xxh3::xxh3_64;
 /// A WebAssembly function's entry in the list of types, and the length before its code.
 const WASM_FUNCTION_BYTES: f32 = 3.0;
 
+/// Parts of the names of the sections that hold a trial's variables, which are the same before and after a rewrite.
+const VARIABLES: [&str; 2] = ["whittle.variable", "_MergedGlobals"];
+
 #[derive(Default)]
 pub struct Weight {
     /// Its code, jump tables, constants, exception table and unwind entry.
@@ -45,6 +48,9 @@ fn weigh_sections(file: &File, is_function: impl Fn(&str) -> bool) -> Result<Wei
     for section in file.sections().filter(is_loaded) {
         // Such as `.text.f`, `.rodata.f` and `.ARM.exidx.text.unlikely.f`.
         let name = section.name()?;
+        if VARIABLES.iter().any(|part| name.contains(part)) {
+            continue;
+        }
         let Some(owner) = name.match_indices('.').skip(1).map(|(at, _)| &name[at + 1..]).find(|rest| is_function(rest))
         else {
             pools.push(section);
@@ -112,9 +118,8 @@ fn weigh_symbols(file: &File, is_function: impl Fn(&str) -> bool) -> Result<Weig
         .filter_map(|it| Some((it.section_index()?.0, it.address(), it)))
         .sorted_by_key(|it| (it.0, it.1))
         .collect_vec();
-    let is_data = |section: &Section| {
-        file.format() != BinaryFormat::Wasm && matches!(section.kind(), SectionKind::ReadOnlyData | SectionKind::Data)
-    };
+    let is_data =
+        |section: &Section| file.format() != BinaryFormat::Wasm && section.kind() == SectionKind::ReadOnlyData;
     let data_share =
         file.sections().filter(is_data).map(|section| section.size()).sum::<u64>() as f32 / symbols.len() as f32;
     let mut weights = Weights::new();
