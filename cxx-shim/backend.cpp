@@ -14,6 +14,7 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
@@ -254,7 +255,10 @@ bool WhittleCompileTrial(WhittleTrial *Trial, WhittleHost *Host, WhittleSink Obj
   WriteBitcodeToFile(Trial->Copies, BitcodeStream, /*ShouldPreserveUseListOrder=*/true);
 
   bool Failed = false;
+  // Its passes do not count toward -opt-bisect-limit.
+  OptPassGate Open;
   LLVMContext Context;
+  Context.setOptPassGate(Open);
   Context.setDiagnosticHandler(std::make_unique<Silence>(Failed));
   Context.setDiscardValueNames(true);
   std::unique_ptr<Module> M = cantFail(parseBitcodeFile(MemoryBufferRef(Bitcode, ""), Context));

@@ -5,10 +5,12 @@
 
 pub mod object;
 pub(super) mod promises;
+mod readiness;
 
-use crate::analysis::target::Target;
+pub use readiness::obstacle;
+
 use crate::llvm::backend::{Fact, Trial};
-use crate::llvm::{Function, Host, Inst, Linkage, Module};
+use crate::llvm::{Function, Host, Linkage, Module};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -32,26 +34,6 @@ pub struct Code {
 }
 
 pub type Measurements = FxHashMap<Function, Code>;
-
-/// Why the back end cannot be asked about these functions of `module`, if so.
-pub fn obstacle(module: Module, functions: impl IntoIterator<Item = Function>) -> Option<&'static str> {
-    // Passes lower these before the back end, which would end the process on meeting one.
-    const UNLOWERED: [&str; 6] = [
-        "llvm.coro.",
-        "llvm.instrprof.",
-        "llvm.type.",
-        "llvm.public.type.",
-        "llvm.experimental.guard",
-        "llvm.experimental.widenable",
-    ];
-    let is_unlowered = |name: &str| UNLOWERED.iter().any(|start| name.starts_with(start));
-    let mut intrinsics = functions.into_iter().flat_map(Function::insts).filter_map(Inst::intrinsic);
-    if !Target::of(module).can_compile_trials() {
-        Some("this host has no back end that can try code for the target")
-    } else {
-        intrinsics.any(is_unlowered).then_some("the module is not ready for the back end")
-    }
-}
 
 /// The bytes of all the module's functions.
 pub fn module_bytes(module: Module, host: Host) -> Option<i64> {
