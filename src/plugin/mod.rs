@@ -46,6 +46,11 @@ pub fn run_named_passes(module: Module, pipeline: &str, observer: Option<Observe
     barrier::reporting(|| module.run_passes_with(pipeline, Some(register_names), observer))
 }
 
+/// Reads the options for a host's pipeline as the host would.
+pub fn check_options(settings: &str) -> Result<()> {
+    Point::OF_PLAIN_COMPILATION.into_iter().try_for_each(|point| table::automatic(point, true, settings).map(drop))
+}
+
 /// Sends `log` output to standard error, as `WHITTLE_LOG` asks.
 pub fn start_logging() {
     static STARTED: OnceCell<()> = OnceCell::new();

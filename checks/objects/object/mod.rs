@@ -167,9 +167,14 @@ impl Object {
         references.filter(|it| it.target.is_none()).filter_map(|it| it.global.as_deref()).collect()
     }
 
-    /// Whichever unwind entry comes last holds the padding of its table, so each counts as padded.
+    /// Whichever unwind entry comes last holds the padding of its table, so trailing zeros do not count.
     pub fn bytes_in(&self, pieces: impl IntoIterator<Item = PieceId>) -> usize {
-        let bytes = |piece: &Piece| piece.bytes.len().next_multiple_of(if piece.role == Role::Unwind { 8 } else { 1 });
+        let bytes = |piece: &Piece| match piece.role {
+            Role::Unwind if piece.bytes.len() > 12 => {
+                piece.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1).next_multiple_of(4)
+            }
+            _ => piece.bytes.len(),
+        };
         pieces.into_iter().map(|id| bytes(&self[id])).sum()
     }
 

@@ -17,7 +17,7 @@ pub struct Arguments {
     host: Host,
     /// Fail unless this clang or rustc uses the plugin's LLVM. Without it, $CC or clang, or $RUSTC or rustc, is checked
     /// and a mismatch is a warning
-    #[arg(long, value_name = "PROGRAM")]
+    #[arg(long, value_name = "COMMAND")]
     compiler: Option<String>,
     /// Options of the passes, like 'whittle-shrink<skip=isr_*>,no-whittle-narrow' [default: $WHITTLE_OPTIONS]
     #[arg(long, value_name = "TEXT")]
@@ -59,7 +59,7 @@ struct Plugin {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let host = arguments.host;
     match &arguments.compiler {
-        Some(compiler) => host.check(&[compiler])?,
+        Some(compiler) => host.check(&words_of(compiler))?,
         None => host.warn_about_usual_compiler(),
     }
     let environment = env::var("WHITTLE_OPTIONS").unwrap_or_default();
@@ -68,6 +68,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         host != Host::RustcNightly || options == environment,
         "rustc cannot pass options to a plugin; set WHITTLE_OPTIONS for both this command and the build"
     );
+    whittle::plugin::check_options(&options)?;
     let flags = host.flags(&Plugin::beside_this_program()?, &options);
     writeln!(std::io::stdout(), "{}", arguments.format.join(&flags, host)?)?;
     Ok(ExitCode::SUCCESS)
@@ -123,13 +124,7 @@ impl Host {
             _ if self.is_rust() => env::var("RUSTC").unwrap_or("rustc".to_owned()),
             _ => env::var("CC").unwrap_or("clang".to_owned()),
         };
-        // CC is either a path or a command line like `ccache clang`.
-        let words = if fs::exists(&compiler).is_ok_and(|is_path| is_path) {
-            vec![&*compiler]
-        } else {
-            compiler.split_whitespace().collect()
-        };
-        if let Err(mismatch) = self.check(&words) {
+        if let Err(mismatch) = self.check(&words_of(&compiler)) {
             eprintln!("whittle: warning: {mismatch:#}");
         }
     }
@@ -147,6 +142,15 @@ impl Host {
             }
             Self::Opt => check_version(compiler, "--version", "LLVM version ", &format!("opt-{MAJOR}")),
         }
+    }
+}
+
+/// A compiler is either a path, or a command line like `ccache clang`.
+fn words_of(compiler: &str) -> Vec<&str> {
+    if fs::exists(compiler).is_ok_and(|is_path| is_path) {
+        vec![compiler]
+    } else {
+        compiler.split_whitespace().collect()
     }
 }
 

@@ -1,5 +1,6 @@
-CFLAGS := -Oz -Werror -flto=thin $(shell whittle flags clang --compiler=$(CC))
-LDFLAGS := $(shell whittle flags lto --compiler=$(CC))
+whittle = $(or $(shell whittle flags $(1) --compiler="$(CC)"),$(error whittle flags failed))
+CFLAGS := -Oz -Werror -flto=thin $(call whittle,clang)
+LDFLAGS := $(call whittle,lto)
 
 whittled: main.o keys.o names.o
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
