@@ -41,7 +41,7 @@ const PIPELINES: [&str; 8] = [
     "whittle-shrink<no-speed>",
     "whittle-shrink<no-speed;per-file>",
     "whittle-shrink<no-cost;per-file>",
-    "whittle-shrink<no-cost;skip=f1;skip=user2>",
+    "whittle-shrink<no-cost;no-indirect-calls;skip=f1;skip=user2>",
     "whittle-outline<no-cost>",
     "whittle-merge<no-cost>",
 ];

@@ -39,6 +39,11 @@ impl Target {
         self.is_general_purpose() && self.0.has_back_end && self.0.format != ObjectFormat::Other
     }
 
+    /// Whether the back end may outline repeats by itself, in code that is optimized for size.
+    pub fn has_machine_outliner(self) -> bool {
+        self.is(&["aarch64", "arm", "thumb", "riscv"])
+    }
+
     pub fn lacks_indirect_calls(self) -> bool {
         self.is(&["spir", "nvptx", "amdgcn", "r600", "dxil"])
     }

@@ -3,7 +3,9 @@
 //! A round is a transaction. The editor keeps the old body of each function that a stage changes, and erases nothing
 //! before the end. So `verdict` can take the round back for any one function: old bodies never need a new function.
 
+use super::audit::Audit;
 use super::measure::{Batch, Measurements};
+use super::share::callees::called_by_address;
 use super::triage::Silhouette;
 use super::verdict::Verdict;
 use crate::analysis::call_graph::recursive_functions;
@@ -28,6 +30,7 @@ pub enum Forward {
 pub struct Original {
     snapshot: Snapshot,
     pub had_canary: bool,
+    pub called_by_address: Vec<Global>,
     /// It does not recurse, and runs under an operating system.
     pub has_ample_stack: bool,
     /// What its stack may still grow by, if an earlier round has changed or made it.
@@ -56,6 +59,7 @@ pub struct Transaction {
     pub created: IndexSet<Function>,
     /// Where the round is measured: what is known already, and copies of the old bodies that are not.
     pub before: Option<(Measurements, Batch)>,
+    audit: Option<Audit>,
     doomed: Vec<Function>,
     local_names: IndexMap<Function, Global>,
     fresh: FxHashSet<Function>,
@@ -123,9 +127,12 @@ impl Editor {
 
     /// Comes before the first change to a function.
     pub fn change(&mut self, function: Function) {
-        let Transaction { changed, created, before, .. } = &mut self.transaction;
+        let Transaction { changed, created, before, audit, .. } = &mut self.transaction;
         if created.contains(&function) || changed.contains_key(&function) {
             return;
+        }
+        if changed.is_empty() && before.is_some() {
+            *audit = Audit::begin(self.module);
         }
         if let Some((_, batch)) = before.as_mut().filter(|(known, _)| !known.contains_key(&function)) {
             batch.add(function);
@@ -141,6 +148,7 @@ impl Editor {
             Original {
                 snapshot,
                 had_canary,
+                called_by_address: called_by_address(function),
                 has_ample_stack,
                 spare_stack,
                 silhouette,
@@ -234,17 +242,32 @@ impl Editor {
         }
     }
 
+    /// Gives the functions that are not `kept` their old bodies back, and empties the new ones.
+    fn take_back(&mut self, kept: &FxHashSet<Function>) {
+        let Transaction { changed, created, .. } = &mut self.transaction;
+        for (function, original) in std::mem::take(changed) {
+            self.host.forget(function);
+            if kept.contains(&function) {
+                changed.insert(function, original);
+            } else {
+                original.snapshot.restore();
+            }
+        }
+        created.iter().filter(|function| !kept.contains(function)).for_each(|function| function.clear_body());
+    }
+
     /// Carries out the verdict on the round.
-    pub fn end(&mut self, verdict: Verdict) -> Outcome {
+    pub fn end(&mut self, mut verdict: Verdict) -> Outcome {
+        self.take_back(&verdict.kept);
+        let audit = self.transaction.audit.take().filter(|_| verdict.is_marginal && !verdict.kept.is_empty());
+        if audit.is_some_and(|audit| audit.has_grown(self.module, self.host)) {
+            (verdict.kept, verdict.measurements) = Default::default();
+            self.take_back(&verdict.kept);
+        }
         let Transaction { changed, created, mut doomed, local_names, mut fresh, notes, has_replaced, .. } =
             std::mem::take(&mut self.transaction);
         let (mut thunks, has_changed) = (Vec::new(), has_replaced || !verdict.kept.is_empty());
         for (function, original) in changed {
-            self.host.forget(function);
-            if !verdict.kept.contains(&function) {
-                original.snapshot.restore();
-                continue;
-            }
             thunks.extend(original.forward.and(Some(function)));
             let holder = if let Some(Forward::Body(body)) = original.forward { body } else { function };
             if let Some(&spare) = verdict.spare_stack.get(&function) {
@@ -254,10 +277,7 @@ impl Editor {
         self.report(&verdict, notes);
         fresh.extend(&verdict.kept);
         self.refused = verdict.reasons.keys().copied().collect();
-        for &function in created.iter().filter(|function| !verdict.kept.contains(function)) {
-            function.clear_body();
-            doomed.push(function);
-        }
+        doomed.extend(created.iter().filter(|function| !verdict.kept.contains(function)));
         doomed.extend(verdict.unused.iter().filter(|function| verdict.kept.contains(function) && !function.is_used()));
         doomed.iter().for_each(|function| function.clear_body());
         let mut measurements = verdict.measurements;

@@ -6,6 +6,7 @@
 //! before and after, and takes back what does not pay or breaks a promise.
 
 mod admission;
+mod audit;
 mod budget;
 mod driver;
 mod editor;

@@ -5,12 +5,14 @@
 //! changed too, and otherwise costs a thunk. The best choice is a maximum-weight closure, which is a minimum cut.
 
 use super::admission::linked_share;
+use super::audit;
 use super::budget::{Budget, Growth};
 use super::editor::{Editor, Forward, Transaction};
 use super::estimate::Estimate;
 use super::measure::promises::Chains;
 use super::measure::{Batch, Measurements};
 use super::settings::Settings;
+use super::share::callees::called_by_address;
 use super::share::identity::is_discardable;
 use super::triage;
 use crate::analysis::references::{Node, Roots, named_by, union};
@@ -42,6 +44,8 @@ pub struct Verdict {
     pub bytes: FxHashMap<Function, (i64, i64)>,
     /// What is known of the functions as they will be.
     pub measurements: Option<Measurements>,
+    /// It saves so little that the rest of the module may tip the balance.
+    pub is_marginal: bool,
     pub back_end_failed: bool,
 }
 
@@ -72,6 +76,7 @@ pub fn judge(editor: &mut Editor, expected: Estimate, budget: Option<Budget>, se
     let before = editor.transaction.before.take();
     let mut judge = Judge::new(&editor.transaction);
     judge.check_canaries();
+    judge.check_addresses();
     let Some((mut known, mut old_bodies)) = before else {
         budget.into_iter().for_each(Budget::close);
         return judge.finish(None);
@@ -143,6 +148,24 @@ impl<'a> Judge<'a> {
             };
             if has_canary != original.had_canary {
                 self.forbid(function, format!("it would {} a stack canary", if has_canary { "gain" } else { "lose" }));
+            }
+        }
+    }
+
+    /// Blocks that an edit has joined may make the back end take the address of a symbol that was only called.
+    fn check_addresses(&mut self) {
+        let taken = self.items.keys().map(|&function| called_by_address(function)).collect_vec();
+        if taken.iter().all(Vec::is_empty) {
+            return;
+        }
+        for (at, (&function, original)) in self.transaction.changed.iter().enumerate() {
+            let (mut reached, mut next) = (IndexSet::from([at]), 0);
+            while let Some(&user) = reached.get_index(next) {
+                reached.extend(self.items[user].calls.iter().copied());
+                next += 1;
+            }
+            if reached.iter().flat_map(|&it| &taken[it]).any(|callee| !original.called_by_address.contains(callee)) {
+                self.forbid(function, "it would call through a register a symbol that it only called".into());
             }
         }
     }
@@ -305,6 +328,13 @@ impl<'a> Judge<'a> {
     fn finish(mut self, measured: Option<(Measurements, Measurements)>) -> Verdict {
         let is_kept = self.choose();
         self.verdict.kept = self.items.keys().zip(is_kept).filter(|(_, is_kept)| *is_kept).map(|(it, _)| *it).collect();
+        let kept = self.items.iter().filter(|(function, _)| self.verdict.kept.contains(*function));
+        let changed_bytes = kept
+            .clone()
+            .filter_map(|(function, _)| self.verdict.bytes.get(function))
+            .map(|(before, _)| before)
+            .sum::<i64>();
+        self.verdict.is_marginal = audit::is_marginal(kept.map(|(_, item)| item.saving).sum(), changed_bytes as f32);
         self.verdict.measurements = measured.map(|(mut known, new)| {
             known.retain(|function, _| !self.verdict.kept.contains(function));
             known.extend(new.into_iter().filter(|(function, _)| self.verdict.kept.contains(function)));

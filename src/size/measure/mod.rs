@@ -35,10 +35,17 @@ pub struct Code {
 
 pub type Measurements = FxHashMap<Function, Code>;
 
-/// The bytes of all the module's functions.
+/// The functions that reach the object file, less the local ones that nothing uses.
+pub fn module_code(module: Module) -> Batch {
+    let is_emitted = |function: &Function| match function.linkage() {
+        Linkage::AvailableExternally => false,
+        linkage => !linkage.is_local() || function.is_used(),
+    };
+    Batch::of(module, module.definitions().filter(is_emitted))
+}
+
 pub fn module_bytes(module: Module, host: Host) -> Option<i64> {
-    let batch = Batch::of(module, module.definitions().filter(|it| it.linkage() != Linkage::AvailableExternally));
-    Some(batch.measure(host)?.values().map(|code| (256.0 * code.bytes) as i64).sum::<i64>() / 256)
+    module_code(module).total_bytes(host)
 }
 
 pub struct Batch {
@@ -71,6 +78,11 @@ impl Batch {
 
     pub fn remove(&mut self, function: Function) {
         self.functions.swap_remove(&function).into_iter().for_each(|name| self.trial.remove(&name));
+    }
+
+    pub fn total_bytes(self, host: Host) -> Option<i64> {
+        // Whole numbers add up alike in any order.
+        Some(self.measure(host)?.values().map(|code| (256.0 * code.bytes) as i64).sum::<i64>() / 256)
     }
 
     /// `None` if the back end reports an error.

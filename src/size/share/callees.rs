@@ -5,7 +5,8 @@
 
 use super::legality::is_entry_attribute;
 use crate::analysis::target::Target;
-use crate::llvm::{Call, Function, Global, Linkage, Module, Place, Visibility};
+use crate::llvm::{Block, Call, Function, Global, Linkage, Module, Place, Visibility};
+use itertools::Itertools;
 
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
 pub enum Callees {
@@ -86,4 +87,20 @@ pub fn may_call_indirectly(call: Call) -> bool {
         && target.convention() == call.convention()
         && !has_special_calls(target)
         && Place::all(call.arguments().len()).all(repeats_abi)
+}
+
+/// The symbols whose addresses the back end will take to call them. In Thumb code it calls through a register what one
+/// block calls three times.
+pub fn called_by_address(function: Function) -> Vec<Global> {
+    if !Target::of(function.module()).is(&["arm", "thumb"]) {
+        return Vec::new();
+    }
+    let is_at_risk = |callee: &Global| {
+        !Callees::Defined.may_pass(*callee) && callee.as_function().and_then(Function::intrinsic).is_none()
+    };
+    let in_block = |block: Block| {
+        let callees = block.insts().filter_map(|inst| inst.as_call()?.callee().as_global()).filter(is_at_risk);
+        callees.counts().into_iter().filter(|(_, count)| *count > 2).map(|(callee, _)| callee)
+    };
+    function.blocks().flat_map(in_block).unique().collect()
 }
