@@ -17,12 +17,12 @@ pub fn references(pair: &Pair) -> Vec<String> {
     let kinds = uses(pair.plain).map(|(_, name, kind)| (name, kind)).into_group_map();
     let was_only_called = |name: &str| kinds.get(name).is_some_and(|kinds| !kinds.contains(&Use::Address));
     // An inline function may have become a local one.
-    let is_local = |name: &str| {
-        let mut symbols = pair.shrunk.find(name).into_iter().flat_map(|id| &pair.shrunk[id].symbols);
+    let is_local = |object: &Object, name: &str| {
+        let mut symbols = object.find(name).into_iter().flat_map(|id| &object[id].symbols);
         symbols.any(|symbol| symbol.name == name && !symbol.is_global)
     };
     uses(pair.shrunk)
-        .filter(|&(_, name, _)| !is_local(name))
+        .filter(|&(_, name, _)| is_local(pair.plain, name) || !is_local(pair.shrunk, name))
         .filter(|&(_, name, kind)| kind == Use::Address && pair.facts.call_only.contains(name) && was_only_called(name))
         .map(|(piece, name, _)| format!("{} takes the address of {name}, which was only called", piece.name()))
         .collect()
