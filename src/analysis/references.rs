@@ -19,6 +19,7 @@ use petgraph::Direction::Incoming;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 pub type Node = NodeIndex;
@@ -79,12 +80,16 @@ pub struct Revival {
     globals: Vec<Node>,
 }
 
+/// The answers of `holds`, by the addresses of the two sets. Each keeps its sets, so that no address is used again.
+type Inclusions = FxHashMap<[*const [Node]; 2], (bool, [Roots; 2])>;
+
 pub struct References {
     /// A node with no global stands for a section that several functions share.
     graph: DiGraph<Option<Global>, ()>,
     nodes: FxHashMap<Global, Node>,
     roots: Vec<Roots>,
     may_be_undefined: Vec<bool>,
+    inclusions: RefCell<Inclusions>,
 }
 
 impl References {
@@ -116,9 +121,13 @@ impl References {
             }
         }
         is_root.resize(graph.node_count(), false);
-        let is_open = |global: Global| is_elsewhere(global) && !is_resolved(global);
+        // A canary needs symbols that the IR does not name.
+        let is_open = |global: Global| match is_elsewhere(global) {
+            true => !is_resolved(global),
+            false => global.as_function().is_some_and(Function::needs_canary),
+        };
         let may_be_undefined = graph.node_weights().map(|global| global.is_some_and(is_open)).collect();
-        Self { roots: find_roots(&graph, &is_root), graph, nodes, may_be_undefined }
+        Self { roots: find_roots(&graph, &is_root), graph, nodes, may_be_undefined, inclusions: RefCell::default() }
     }
 
     pub fn global(&self, node: Node) -> Option<Global> {
@@ -130,19 +139,29 @@ impl References {
         Some(&self.roots[self.nodes.get(&global)?.index()])
     }
 
+    /// Whether `set` holds all of `part`.
+    fn holds(&self, set: &Roots, part: &Roots) -> bool {
+        if Rc::ptr_eq(set, part) || part.len() > set.len() {
+            return Rc::ptr_eq(set, part);
+        }
+        let search = || (part.iter().all(|root| set.binary_search(root).is_ok()), [set.clone(), part.clone()]);
+        self.inclusions.borrow_mut().entry([set, part].map(Rc::as_ptr)).or_insert_with(search).0
+    }
+
     /// What would come to life if `user` named `symbol`.
     pub fn revival(&self, user: Global, symbol: Global) -> Revival {
         let mut revival = Revival::default();
         let (Some(needed), Some(&start)) = (self.roots(user), self.nodes.get(&symbol)) else {
             return Revival { may_break_link: true, ..revival };
         };
+        if self.holds(&self.roots[start.index()], needed) {
+            return revival;
+        }
+        // What lies below has at least the roots of what lies above, so these are all that can be missing.
+        revival.roots.extend(needed.iter().filter(|root| self.roots[start.index()].binary_search(root).is_err()));
         let (mut pending, mut seen) = (vec![start], FxHashSet::from_iter([start]));
         while let Some(node) = pending.pop() {
-            let (known, count) = (&self.roots[node.index()], revival.roots.len());
-            if !Rc::ptr_eq(known, needed) {
-                revival.roots.extend(needed.iter().filter(|root| known.binary_search(root).is_err()));
-            }
-            if revival.roots.len() == count {
+            if self.holds(&self.roots[node.index()], needed) {
                 continue;
             }
             revival.globals.push(node);
@@ -158,8 +177,12 @@ impl References {
     pub fn add(&mut self, user: Global, symbol: Global) {
         let (revival, from) = (self.revival(user, symbol), self.nodes[&user]);
         debug_assert!(!revival.may_break_link);
+        // Globals that shared their roots still do.
+        let (needed, mut unions) = (self.roots[from.index()].clone(), FxHashMap::default());
         for node in revival.globals {
-            self.roots[node.index()] = union([&self.roots[node.index()], &self.roots[from.index()]]);
+            let old = self.roots[node.index()].clone();
+            let (joined, _) = unions.entry(Rc::as_ptr(&old)).or_insert_with(|| (union([&old, &needed]), old));
+            self.roots[node.index()] = joined.clone();
         }
         self.graph.add_edge(from, self.nodes[&symbol], ());
     }

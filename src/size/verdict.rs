@@ -12,10 +12,11 @@ use super::estimate::Estimate;
 use super::measure::promises::Chains;
 use super::measure::{Batch, Measurements};
 use super::settings::Settings;
-use super::share::callees::called_by_address;
+use super::share::callees::{Callees, called_by_address};
 use super::share::identity::is_discardable;
 use super::triage;
 use crate::analysis::references::{Node, Roots, named_by, union};
+use crate::analysis::target::Target;
 use crate::graph::cut::{self, CHOSEN, Charge, FIRST_FREE, FORBIDDEN, REJECTED};
 use crate::llvm::Function;
 use indexmap::{IndexMap, IndexSet};
@@ -76,7 +77,7 @@ pub fn judge(editor: &mut Editor, expected: Estimate, budget: Option<Budget>, se
     let before = editor.transaction.before.take();
     let mut judge = Judge::new(&editor.transaction);
     judge.check_canaries();
-    judge.check_addresses();
+    judge.check_addresses(settings.callees().within(editor.module, Target::of(editor.module)));
     let Some((mut known, mut old_bodies)) = before else {
         budget.into_iter().for_each(Budget::close);
         return judge.finish(None);
@@ -153,8 +154,9 @@ impl<'a> Judge<'a> {
     }
 
     /// Blocks that an edit has joined may make the back end take the address of a symbol that was only called.
-    fn check_addresses(&mut self) {
-        let taken = self.items.keys().map(|&function| called_by_address(function)).collect_vec();
+    fn check_addresses(&mut self, callees: Callees) {
+        let taken = self.items.keys().map(|&function| called_by_address(function));
+        let taken = taken.update(|taken| taken.retain(|&callee| !callees.may_pass(callee))).collect_vec();
         if taken.iter().all(Vec::is_empty) {
             return;
         }

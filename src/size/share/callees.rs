@@ -95,11 +95,9 @@ pub fn called_by_address(function: Function) -> Vec<Global> {
     if !Target::of(function.module()).is(&["arm", "thumb"]) {
         return Vec::new();
     }
-    let is_at_risk = |callee: &Global| {
-        !Callees::Defined.may_pass(*callee) && callee.as_function().and_then(Function::intrinsic).is_none()
-    };
+    let is_symbol = |callee: &Global| callee.as_function().and_then(Function::intrinsic).is_none();
     let in_block = |block: Block| {
-        let callees = block.insts().filter_map(|inst| inst.as_call()?.callee().as_global()).filter(is_at_risk);
+        let callees = block.insts().filter_map(|inst| inst.as_call()?.callee().as_global()).filter(is_symbol);
         callees.counts().into_iter().filter(|(_, count)| *count > 2).map(|(callee, _)| callee)
     };
     function.blocks().flat_map(in_block).unique().collect()
