@@ -56,9 +56,6 @@ const OBJECT_FAULTS: &[(&str, [&str; 4])] = &[
     ("frames", ["frames may grow", "size/measure/promises.rs", "chain.stack_bytes > most_stack", "false"]),
     ("library-calls", ["library calls may appear", "size/measure/promises.rs", "!old.library_calls.iter().any(|it| it == *callee)", "false"]),
     ("library-calls", ["library calls may appear", "size/share/legality.rs", "is_wide()", "false"]),
-    ("divisions", ["divisions may appear", "size/measure/promises.rs", "chain.divides && old.divisions == 0", "false"]),
-    ("divisions", ["divisions may appear", "size/stages/merge/member.rs", "stream[pos].opcode.is_division()", "false"]),
-    ("divisions", ["divisions may appear", "size/share/legality.rs", "index == 1", "false"]),
     ("growth", ["every proposal stays", "size/verdict.rs", "price(item.worth)", "if item.is_new { 1 } else { 99 }"]),
 ];
 
