@@ -8,8 +8,7 @@ use super::budget::Budget;
 use super::editor::{Original, Transaction};
 use super::estimate::Estimate;
 use super::share::legality::{Hint, hint};
-use super::share::stream::is_tail_call;
-use crate::llvm::{Function, Module, Opcode, Value};
+use crate::llvm::{Function, Inst, Module, Opcode, TailKind, Value};
 use indexmap::IndexSet;
 use itertools::Itertools;
 
@@ -34,7 +33,7 @@ impl Silhouette {
             match (inst.opcode(), hint(inst)) {
                 (Opcode::Alloca, _) => silhouette.slots += 1,
                 (_, Some(Hint::LifetimeStart | Hint::LifetimeEnd)) => silhouette.lifetime_markers += 1,
-                (Opcode::Call, None) if is_tail_call(inst) => {
+                (Opcode::Call, None) if may_be_jump(inst) => {
                     silhouette.tail_callees.extend(inst.operands().next_back())
                 }
                 _ => {}
@@ -42,6 +41,14 @@ impl Silhouette {
         }
         silhouette
     }
+}
+
+/// The back end copies returns into the blocks before them, so any `tail` call that ends its block may become a jump.
+fn may_be_jump(call: Inst) -> bool {
+    let mut rest = std::iter::successors(call.next(), |inst| inst.next()).filter(|&inst| hint(inst).is_none());
+    let ends_block =
+        |last: Inst| last.opcode() == Opcode::Ret || last.opcode() == Opcode::Br && last.condition().is_none();
+    call.as_call().is_some_and(|call| call.tail_kind() == TailKind::Tail) && rest.next().is_some_and(ends_block)
 }
 
 /// The instructions that make code, which are the same with and without debug info.
