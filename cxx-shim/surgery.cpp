@@ -187,19 +187,6 @@ void WhittleSpliceBlock(LLVMBasicBlockRef To, LLVMBasicBlockRef From) {
 
 void WhittleDropBlockReferences(LLVMBasicBlockRef Block) { unwrap(Block)->dropAllReferences(); }
 
-void WhittleNumberDominatorTree(LLVMValueRef Ref, uint32_t *Intervals) {
-  Function &F = *unwrap<Function>(Ref);
-  DominatorTree Tree(F);
-  Tree.updateDFSNumbers();
-  for (BasicBlock &Block : F) {
-    if (const DomTreeNode *Node = Tree.getNode(&Block)) {
-      Intervals[0] = Node->getDFSNumIn();
-      Intervals[1] = Node->getDFSNumOut();
-    }
-    Intervals += 2;
-  }
-}
-
 unsigned WhittleCountVariableAttributes(LLVMValueRef Ref) {
   return unwrap<GlobalVariable>(Ref)->getAttributes().getNumAttributes();
 }

@@ -36,8 +36,6 @@ LLVMValueRef WhittleRebuildCall(LLVMValueRef Old, LLVMTypeRef Type, LLVMValueRef
 void WhittleMapAttributes(LLVMValueRef To, LLVMValueRef From, const uint32_t *Sources, size_t Count, bool KeepReturn);
 void WhittleSpliceBlock(LLVMBasicBlockRef To, LLVMBasicBlockRef From);
 void WhittleDropBlockReferences(LLVMBasicBlockRef Block);
-/* Two numbers for each block: when a walk of the dominator tree enters and leaves it. Unreachable blocks get none. */
-void WhittleNumberDominatorTree(LLVMValueRef F, uint32_t *Intervals);
 unsigned WhittleCountVariableAttributes(LLVMValueRef Variable);
 void WhittleRemoveVariableAttribute(LLVMValueRef Variable, unsigned Index);
 void WhittleEraseGlobal(LLVMValueRef Global);

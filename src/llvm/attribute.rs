@@ -96,6 +96,16 @@ impl Function {
     pub fn attributes(self) -> Attributes {
         Attributes { holder: self.raw(), of_call: false }
     }
+
+    /// Adds or replaces a string attribute of the function itself.
+    pub fn set_string_attribute(self, key: &str, text: &[u8]) {
+        let (context, key_size, text_size) = (self.ty().context(), key.len() as u32, text.len() as u32);
+        unsafe {
+            let attribute =
+                LLVMCreateStringAttribute(context, key.as_ptr().cast(), key_size, text.as_ptr().cast(), text_size);
+            LLVMAddAttributeAtIndex(self.raw(), llvm_sys::LLVMAttributeFunctionIndex, attribute);
+        }
+    }
 }
 
 impl Call {

@@ -71,4 +71,25 @@ impl Block {
         assert!(self.predecessors().all(|source| source == self), "erasing a block that is branched to");
         unsafe { LLVMDeleteBasicBlock(self.0) }
     }
+
+    /// Ends this block's life if it is the only successor of its only predecessor.
+    pub fn merge_into_predecessor(self) {
+        unsafe { WhittleMergeIntoPredecessor(self.0) }
+    }
+
+    /// Replaces the terminator by the instructions of `other`, which is left empty. Phis stay as they are.
+    pub fn absorb(self, other: Block) {
+        assert!(self != other && other.phis().next().is_none(), "these blocks cannot be joined");
+        self.terminator().erase();
+        unsafe { WhittleSpliceBlock(self.0, other.0) }
+    }
+
+    /// Erases blocks that only refer to each other. Their values may not be used elsewhere.
+    pub fn erase_together(blocks: &[Block]) {
+        blocks.iter().for_each(|block| unsafe { WhittleDropBlockReferences(block.0) });
+        for block in blocks {
+            assert!(block.insts().all(|inst| !inst.is_used()), "erasing a value that is in use");
+            block.erase();
+        }
+    }
 }

@@ -154,6 +154,41 @@ impl Builder {
     pub fn unreachable(&self) -> Inst {
         inst(unsafe { LLVMBuildUnreachable(self.0) })
     }
+
+    pub fn freeze(&self, value: Value) -> Value {
+        unsafe { Value::from_raw(LLVMBuildFreeze(self.0, value.raw(), UNNAMED)) }
+    }
+
+    pub fn extract_lane(&self, vector: Value, index: Value) -> Value {
+        assert!(vector.ty().is_vector() && index.ty().int_width().is_some(), "not a lane");
+        unsafe { Value::from_raw(LLVMBuildExtractElement(self.0, vector.raw(), index.raw(), UNNAMED)) }
+    }
+
+    pub fn insert_lane(&self, vector: Value, lane: Value, index: Value) -> Value {
+        assert!(vector.ty().element() == Some(lane.ty()) && index.ty().int_width().is_some(), "not a lane");
+        unsafe { Value::from_raw(LLVMBuildInsertElement(self.0, vector.raw(), lane.raw(), index.raw(), UNNAMED)) }
+    }
+
+    /// A shuffle with the mask of `like`.
+    pub fn shuffle_like(&self, left: Value, right: Value, like: Inst) -> Value {
+        let mask_from = like.expect(&[Opcode::ShuffleVector]);
+        assert!(left.ty() == right.ty() && left.ty().lanes() == like.operand(0).ty().lanes(), "other lanes");
+        unsafe { Value::from_raw(WhittleBuildShuffleLike(self.0, left.raw(), right.raw(), mask_from)) }
+    }
+
+    /// `getelementptr i8`.
+    pub fn byte_offset(&self, address: Value, bytes: Value) -> Value {
+        assert!(address.ty().kind() == TypeKind::Pointer && bytes.ty().kind() == TypeKind::Integer, "not an offset");
+        let byte = bytes.ty().with_int_width(8);
+        unsafe { Value::from_raw(LLVMBuildGEP2(self.0, byte.0, address.raw(), &mut bytes.raw(), 1, UNNAMED)) }
+    }
+
+    pub fn indirect_branch(&self, address: Value, targets: &[Block]) -> Inst {
+        assert_eq!(address.ty().kind(), TypeKind::Pointer, "not an address");
+        let branch = unsafe { LLVMBuildIndirectBr(self.0, address.raw(), targets.len() as u32) };
+        targets.iter().for_each(|target| unsafe { LLVMAddDestination(branch, target.0) });
+        unsafe { Inst::from_raw(branch) }
+    }
 }
 
 impl Drop for Builder {

@@ -90,6 +90,10 @@ impl Call {
     pub fn has_attribute(self, place: Place, name: &str) -> bool {
         self.attributes().has(place, name) || self.target().is_some_and(|target| target.attributes().has(place, name))
     }
+
+    pub fn traits(self) -> CallTraits {
+        CallTraits::from_bits_retain(unsafe { WhittleGetCallTraits(self.raw()) })
+    }
 }
 
 impl Inst {
@@ -110,5 +114,15 @@ impl InlineAsm {
 
     pub fn has_side_effects(self) -> bool {
         unsafe { LLVMGetInlineAsmHasSideEffects(self.raw()) != 0 }
+    }
+}
+
+bitflags::bitflags! {
+    /// What ties a call to its place, apart from its effects.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct CallTraits: u32 {
+        const RETURNS_TWICE = WhittleCallReturnsTwice;
+        const CONVERGENT = WhittleCallConvergent;
+        const HAS_BUNDLES = WhittleCallHasBundles;
     }
 }

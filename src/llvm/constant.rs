@@ -41,6 +41,16 @@ impl Constant {
         let raw = has_elements.then(|| unsafe { LLVMGetAggregateElement(self.raw(), index) })?;
         non_null(raw).map(|raw| unsafe { Constant::from_raw(raw) })
     }
+
+    pub fn is_nan(self) -> bool {
+        let scalar = self.splat_value().unwrap_or(self);
+        scalar.as_float_bits().is_some() && unsafe { LLVMConstRealGetDouble(scalar.raw(), &mut 0) }.is_nan()
+    }
+
+    /// The block of a `blockaddress`.
+    pub fn addressed_block(self) -> Option<Block> {
+        self.is_block_address().then(|| Block(unsafe { LLVMGetBlockAddressBasicBlock(self.raw()) }))
+    }
 }
 
 impl Value {
@@ -67,6 +77,16 @@ impl Value {
     pub fn as_float_bits(self) -> Option<u128> {
         non_null(unsafe { LLVMIsAConstantFP(self.raw()) })?;
         (self.ty().kind() == TypeKind::Float).then(|| self.low_bits())
+    }
+
+    /// The first bytes of a number, of a plain array or vector, or of a metadata string. Empty for other values.
+    pub fn data(self, limit: usize) -> Vec<u8> {
+        if unsafe { LLVMIsAMDString(self.raw()) }.is_null() {
+            return collect_bytes(|sink| unsafe { WhittleGetConstantData(self.raw(), limit, sink) }).1;
+        }
+        let mut size = 0;
+        let text = unsafe { LLVMGetMDString(self.raw(), &mut size) };
+        unsafe { borrow_bytes(text, limit.min(size as usize)) }.to_vec()
     }
 }
 
@@ -102,5 +122,14 @@ impl Type {
 
     pub fn poison(self) -> Constant {
         unsafe { Constant::from_raw(LLVMGetPoison(self.0)) }
+    }
+
+    /// A constant of this array type.
+    pub fn array_of(self, elements: &[Constant]) -> Constant {
+        let element = self.element().filter(|_| self.kind() == TypeKind::Array).expect("not an array");
+        let fits = self.array_length() == elements.len() as u64 && elements.iter().all(|it| it.ty() == element);
+        assert!(fits, "not the elements of this array");
+        let mut raw: Vec<_> = elements.iter().map(|element| element.raw()).collect();
+        unsafe { Constant::from_raw(LLVMConstArray2(element.0, raw.as_mut_ptr(), raw.len() as u64)) }
     }
 }

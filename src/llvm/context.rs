@@ -1,7 +1,7 @@
 //! Contexts and modules that Whittle owns.
 
 use super::prelude::*;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use once_cell::sync::OnceCell;
 use std::marker::PhantomData;
 
@@ -37,6 +37,20 @@ impl Context {
         attempt(|error| unsafe { WhittleParseModule(self.0, input, index, name.into(), &mut raw, error) })?;
         Ok(OwnedModule(Module(raw), PhantomData))
     }
+
+    /// Reads bitcode that this process wrote from a valid module, and so does not verify it.
+    // The successor of this call ends the process on an error.
+    #[allow(deprecated)]
+    pub fn reload(&self, bitcode: &[u8]) -> Result<OwnedModule<'_>> {
+        let (mut raw, mut message) = (std::ptr::null_mut(), std::ptr::null_mut());
+        unsafe {
+            let buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode.as_ptr().cast(), bitcode.len(), UNNAMED, 0);
+            let failed = llvm_sys::bit_reader::LLVMParseBitcodeInContext(self.0, buffer, &mut raw, &mut message);
+            LLVMDisposeMemoryBuffer(buffer);
+            ensure!(failed == 0, "{}", take_message(message));
+        }
+        Ok(OwnedModule(Module(raw), PhantomData))
+    }
 }
 
 impl Drop for Context {
@@ -61,6 +75,24 @@ impl std::ops::Deref for OwnedModule<'_> {
 impl Drop for OwnedModule<'_> {
     fn drop(&mut self) {
         unsafe { LLVMDisposeModule(self.0.0) }
+    }
+}
+
+/// A module together with a context of its own.
+pub struct Standalone {
+    module: OwnedModule<'static>,
+    _context: Context,
+}
+
+impl Standalone {
+    pub fn new(read: impl FnOnce(&Context) -> Result<OwnedModule<'_>>) -> Result<Self> {
+        let context = Context::new();
+        let module = **std::mem::ManuallyDrop::new(read(&context)?);
+        Ok(Self { module: OwnedModule(module, PhantomData), _context: context })
+    }
+
+    pub fn module(&self) -> Module {
+        *self.module
     }
 }
 

@@ -67,3 +67,15 @@ pub fn exit(status: u8) -> ! {
 pub(super) fn set_circumstance(circumstance: String) -> String {
     CIRCUMSTANCE.with(|held| held.replace(circumstance))
 }
+
+/// Makes a fatal error print its message and abort. LLVM would first delete the output files of the process.
+pub fn abort_on_fatal_error() {
+    extern "C" fn report(reason: *const c_char) {
+        eprintln!("LLVM ERROR: {}", unsafe { CStr::from_ptr(reason) }.to_string_lossy());
+        unsafe { libc::abort() }
+    }
+    unsafe {
+        llvm_sys::error_handling::LLVMResetFatalErrorHandler();
+        llvm_sys::error_handling::LLVMInstallFatalErrorHandler(Some(report));
+    }
+}

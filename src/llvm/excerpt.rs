@@ -1,8 +1,6 @@
 //! Looking at one global while a pipeline runs, without disturbing it.
 
 use super::prelude::*;
-use super::surgery::collect_pointers;
-use anyhow::Result;
 use std::marker::PhantomData;
 
 /// A part of a module, copied into one of its own. It shares metadata with the original, so it must be dropped before
@@ -25,10 +23,6 @@ impl Excerpt {
 }
 
 impl Module {
-    pub fn global(self, name: &[u8]) -> Option<Global> {
-        unsafe { non_null(WhittleFindGlobal(self.0, name.into())).map(|raw| Global::from_raw(raw)) }
-    }
-
     /// A type with no name prints as a number, which depends on what else is in the module.
     pub fn name_numbered_types(self) {
         unsafe { WhittleNameNumberedTypes(self.0, "unnamed".into()) }
@@ -48,18 +42,5 @@ impl Global {
 
     pub fn excerpt(self) -> Excerpt {
         Excerpt::new(self.module(), self.raw())
-    }
-}
-
-impl Function {
-    pub fn verify(self) -> Result<()> {
-        attempt(|error| unsafe { WhittleVerifyFunction(self.raw(), error) })
-    }
-}
-
-impl Constant {
-    /// The block of a `blockaddress`.
-    pub fn addressed_block(self) -> Option<Block> {
-        self.is_block_address().then(|| Block(unsafe { LLVMGetBlockAddressBasicBlock(self.raw()) }))
     }
 }

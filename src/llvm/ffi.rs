@@ -118,3 +118,9 @@ pub fn attempt(call: impl FnOnce(WhittleSink) -> bool) -> anyhow::Result<()> {
     anyhow::ensure!(succeeded, "{}", String::from_utf8_lossy(&error).trim_end());
     Ok(())
 }
+
+/// The pointers that `produce` writes to the sink.
+pub fn collect_pointers<T>(produce: impl FnOnce(WhittleSink)) -> Vec<*mut T> {
+    let bytes = collect_bytes(produce).1;
+    bytes.as_chunks().0.iter().map(|&word| std::ptr::with_exposed_provenance_mut(usize::from_ne_bytes(word))).collect()
+}

@@ -69,6 +69,51 @@ impl Function {
         assert!(!self.is_used(), "erasing a function that is in use");
         unsafe { LLVMDeleteFunction(self.raw()) }
     }
+
+    /// Erases the blocks and the personality. The caller adds a new body, or erases the function.
+    pub fn clear_body(self) {
+        unsafe { WhittleClearBody(self.raw()) }
+    }
+
+    /// Puts an alias of `target` in this function's place, under its name and linkage. The caller erases it.
+    pub fn replace_with_alias(self, target: Function) {
+        assert!(self != target && self.ty() == target.ty() && !target.is_declaration(), "not an alias target");
+        unsafe { WhittleReplaceWithAlias(self.raw(), target.raw()) }
+    }
+
+    /// A second name for it, which no other file and no linker option can see.
+    pub fn add_private_alias(self) -> Global {
+        assert!(!self.is_declaration(), "not an alias target");
+        unsafe { Global::from_raw(WhittleAddPrivateAlias(self.raw())) }
+    }
+
+    /// In bytes; zero for the target's default.
+    pub fn code_alignment(self) -> u32 {
+        unsafe { LLVMGetAlignment(self.raw()) }
+    }
+
+    pub fn set_code_alignment(self, bytes: u32) {
+        assert!(bytes == 0 || bytes.is_power_of_two(), "no such alignment");
+        unsafe { LLVMSetAlignment(self.raw(), bytes) }
+    }
+
+    /// Runs `work` with local names enabled, even if the context discards them.
+    pub fn with_names<T>(self, work: impl FnOnce() -> T) -> T {
+        let context = self.ty().context();
+        let discards = unsafe { LLVMContextShouldDiscardValueNames(context) };
+        unsafe { LLVMContextSetDiscardValueNames(context, 0) };
+        let result = work();
+        unsafe { LLVMContextSetDiscardValueNames(context, discards) };
+        result
+    }
+
+    pub fn prepend_block(self) -> Block {
+        Block(unsafe { LLVMInsertBasicBlockInContext(self.ty().context(), self.entry().0, UNNAMED) })
+    }
+
+    pub fn verify(self) -> anyhow::Result<()> {
+        attempt(|error| unsafe { WhittleVerifyFunction(self.raw(), error) })
+    }
 }
 
 impl Argument {

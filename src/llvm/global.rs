@@ -109,4 +109,41 @@ impl Global {
     pub fn set_comdat(self, comdat: Option<Comdat>) {
         unsafe { LLVMSetComdat(self.object(), comdat.map_or(std::ptr::null_mut(), |comdat| comdat.0)) }
     }
+
+    pub fn is_constant_variable(self) -> bool {
+        self.is_variable() && unsafe { LLVMIsGlobalConstant(self.raw()) } != 0
+    }
+
+    /// The sections that the attributes of a variable name, as `#pragma clang section` writes them.
+    pub fn implicit_sections(self) -> Vec<Vec<u8>> {
+        let names = collect_bytes(|sink| unsafe { WhittleListImplicitSections(self.raw(), sink) }).1;
+        names.split(|&byte| byte == 0).filter(|name| !name.is_empty()).map(Vec::from).collect()
+    }
+
+    /// Whether LLVM knows a function of this name from the C and C++ libraries.
+    pub fn has_library_name(self) -> bool {
+        unsafe { WhittleIsLibraryName(self.raw()) }
+    }
+
+    pub fn set_initializer(self, value: Constant) {
+        assert!(self.is_variable() && value.ty() == self.value_type(), "not an initializer of this global");
+        unsafe { LLVMSetInitializer(self.raw(), value.raw()) }
+    }
+
+    /// Zero for all but variables.
+    pub fn variable_attribute_count(self) -> usize {
+        if self.is_variable() { unsafe { WhittleCountVariableAttributes(self.raw()) as usize } } else { 0 }
+    }
+
+    pub fn remove_variable_attribute(self, index: usize) {
+        assert!(index < self.variable_attribute_count(), "no such attribute");
+        unsafe { WhittleRemoveVariableAttribute(self.raw(), index as u32) }
+    }
+
+    /// Erases a global of any kind, and gives its users `replacement`.
+    pub fn replace_and_erase(self, replacement: Value) {
+        assert!(replacement != self.value(), "a global cannot replace itself");
+        self.replace_uses_with(replacement);
+        unsafe { WhittleEraseGlobal(self.raw()) }
+    }
 }

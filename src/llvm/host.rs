@@ -25,6 +25,11 @@ impl Host {
     pub fn forget(self, function: Function) {
         unsafe { WhittleForgetAnalyses(self.0, function.raw()) }
     }
+
+    /// Runs a pipeline that may name the passes of every loaded plugin, on a module of any context.
+    pub fn run_pipeline(self, module: Module, pipeline: &str) -> Result<()> {
+        attempt(|error| unsafe { WhittleRunHostPipeline(self.0, module.0, pipeline.into(), error) })
+    }
 }
 
 /// The optimization remarks of one pass. A message is built only if someone listens.

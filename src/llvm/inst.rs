@@ -241,6 +241,28 @@ impl Inst {
         }
         self.erase();
     }
+
+    /// Makes a switch test a narrower `condition`. The cases must stay distinct when cut to its width.
+    pub fn truncate_switch(self, condition: Value) {
+        let switch = self.expect(&[Opcode::Switch]);
+        let width = condition.ty().int_width().expect("a switch tests an integer");
+        assert!(Some(width) < self.operand(0).ty().int_width(), "not narrower");
+        unsafe { WhittleTruncateSwitch(switch, condition.raw()) }
+    }
+
+    /// Case `i` of a switch becomes what case `order[i]` was, with its branch weight.
+    pub fn permute_cases(self, order: &[u32]) {
+        let mut sorted = order.to_vec();
+        sorted.sort_unstable();
+        assert!(sorted.into_iter().eq(0..self.cases().len() as u32), "not a permutation of the cases");
+        unsafe { WhittlePermuteCases(self.raw(), order.as_ptr()) }
+    }
+
+    /// The size of a static alloca that is not scalable.
+    pub fn alloca_bytes(self) -> Option<u64> {
+        let bytes = self.is_static_alloca().then(|| unsafe { WhittleGetStaticAllocaBytes(self.raw()) })?;
+        (bytes != u64::MAX).then_some(bytes)
+    }
 }
 
 impl Phi {
@@ -254,5 +276,10 @@ impl Phi {
         let (values, blocks): (Vec<Value>, Vec<Block>) = entries.into_iter().unzip();
         assert!(values.iter().all(|value| value.ty() == self.ty()), "a phi entry of another type");
         unsafe { WhittleSetIncoming(self.raw(), values.as_ptr().cast(), blocks.as_ptr().cast(), values.len()) }
+    }
+
+    pub fn incoming_block(self, index: usize) -> Block {
+        assert!(index < self.operand_count(), "no such entry");
+        Block(unsafe { LLVMGetIncomingBlock(self.raw(), index as u32) })
     }
 }

@@ -40,17 +40,23 @@ macro_rules! value_kind {
     };
 }
 
+mod analyses;
 mod attribute;
 pub mod backend;
 mod block;
-mod body;
 mod builder;
 mod call;
+mod codegen;
+mod comdat;
 mod constant;
 mod context;
+mod costs;
 pub mod crash;
+mod debug_info;
+mod debug_record;
+mod disassembler;
+mod dominance;
 pub mod excerpt;
-pub mod facts;
 pub(crate) mod ffi;
 mod function;
 mod global;
@@ -58,28 +64,38 @@ mod host;
 pub mod input;
 mod inst;
 mod metadata;
+mod metadata_graph;
 mod module;
 pub mod observe;
 mod opcode;
-pub mod surgery;
+mod parts;
+mod rebuild;
 pub mod text;
 mod types;
 mod value;
 
+pub use analyses::{Analyses, Bounds, Heat, Loop};
 pub use attribute::{Attribute, AttributeListId, Attributes, Place};
 pub use block::Block;
-pub use body::{Dominance, Heat};
 pub use builder::Builder;
-pub use call::{Bundle, Call, InlineAsm, TailKind};
+pub use call::{Bundle, Call, CallTraits, InlineAsm, TailKind};
+pub use codegen::{BackEnd, ObjectFile};
 pub use constant::Constant;
-pub use context::{Context, OwnedModule, initialize_targets};
+pub use context::{Context, OwnedModule, Standalone, initialize_targets};
+pub use costs::OperandKind;
+pub use debug_record::{Record, RecordKind, RecordSubject};
+pub use disassembler::Disassembler;
+pub use dominance::Dominance;
 pub use function::{Argument, Function};
 pub use global::{Comdat, Global, Linkage, UnnamedAddress, Visibility};
 pub use host::{Host, Remarks, Site};
 pub use inst::{Effects, Flags, Inst, Phi};
 pub use metadata::{Metadata, MetadataKind};
-pub use module::Module;
+pub use metadata_graph::NamedMetadata;
+pub use module::{Module, ModuleText};
 pub use opcode::{Opcode, Predicate};
+pub use parts::Part;
+pub use text::Format;
 pub use types::{Type, TypeKind};
 pub use value::{Use, Value};
 
@@ -95,4 +111,13 @@ mod prelude {
     pub(super) use super::*;
     pub(super) use llvm_sys::core::*;
     pub(super) use llvm_sys::prelude::*;
+}
+
+pub mod facts {
+    pub use super::{Analyses, Bounds, Loop, OperandKind};
+}
+
+pub mod surgery {
+    pub use super::crash::abort_on_fatal_error;
+    pub use super::{BackEnd, Disassembler, Format, ModuleText, NamedMetadata, ObjectFile, Part, Standalone};
 }

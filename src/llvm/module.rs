@@ -129,10 +129,68 @@ impl Module {
             attempt(|error| unsafe { WhittleRunPipeline(self.0, pipeline.into(), register, callbacks, error) })
         })
     }
+
+    pub fn assembly(self) -> Vec<u8> {
+        unsafe { sized_bytes(|size| LLVMGetModuleInlineAsm(self.0, size)) }.to_vec()
+    }
+
+    pub fn global(self, name: &[u8]) -> Option<Global> {
+        unsafe { non_null(WhittleFindGlobal(self.0, name.into())).map(|raw| Global::from_raw(raw)) }
+    }
+
+    pub fn has_text(self, text: ModuleText) -> bool {
+        let is_set =
+            |get: unsafe extern "C" fn(_, _) -> _| !unsafe { sized_bytes(|size| get(self.0, size)) }.is_empty();
+        match text {
+            ModuleText::Identifier => is_set(LLVMGetModuleIdentifier),
+            ModuleText::SourceFileName => is_set(LLVMGetSourceFileName),
+            ModuleText::InlineAsm => is_set(LLVMGetModuleInlineAsm),
+            ModuleText::Triple => !self.triple().is_empty(),
+            ModuleText::DataLayout => !self.data_layout().is_empty(),
+        }
+    }
+
+    pub fn clear_text(self, text: ModuleText) {
+        let empty = c"".as_ptr();
+        match text {
+            ModuleText::Identifier => unsafe { LLVMSetModuleIdentifier(self.0, empty, 0) },
+            ModuleText::SourceFileName => unsafe { LLVMSetSourceFileName(self.0, empty, 0) },
+            ModuleText::InlineAsm => unsafe { LLVMSetModuleInlineAsm2(self.0, empty, 0) },
+            ModuleText::Triple => unsafe { LLVMSetTarget(self.0, empty) },
+            ModuleText::DataLayout => unsafe { LLVMSetDataLayout(self.0, empty) },
+        }
+    }
+
+    /// In the order of their first use.
+    pub fn named_structs(self) -> Vec<Type> {
+        collect_pointers(|sink| unsafe { WhittleListNamedStructs(self.0, sink) }).into_iter().map(Type).collect()
+    }
+
+    /// Takes globals out of `llvm.used` and `llvm.compiler.used`, which may replace or erase those lists.
+    pub fn remove_from_used_lists(self, globals: &[Global]) {
+        let raw: Vec<_> = globals.iter().map(|global| global.raw()).collect();
+        unsafe { WhittleRemoveFromUsedLists(self.0, raw.as_ptr(), raw.len()) }
+    }
+
+    /// Replaces all that is in the module by what `text` defines. Every handle into it ends.
+    pub fn replace_contents(self, text: &[u8]) -> Result<()> {
+        let text = text.into();
+        attempt(|error| unsafe { WhittleReplaceModule(self.0, text, error) })
+    }
 }
 
 impl std::fmt::Display for Module {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.write_str(&unsafe { take_message(LLVMPrintModuleToString(self.0)) })
     }
+}
+
+/// A string that a module carries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModuleText {
+    Identifier,
+    SourceFileName,
+    InlineAsm,
+    Triple,
+    DataLayout,
 }

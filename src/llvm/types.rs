@@ -1,6 +1,7 @@
 //! Types.
 
 use super::prelude::*;
+use std::ffi::CStr;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -138,6 +139,34 @@ impl Type {
     pub fn function(self, parameters: &[Type], variadic: bool) -> Type {
         let count = parameters.len() as u32;
         Type(unsafe { LLVMFunctionType(self.0, parameters.as_ptr().cast_mut().cast(), count, variadic.into()) })
+    }
+
+    /// The name of a struct type that has one.
+    pub fn struct_name(&self) -> Option<&[u8]> {
+        let is_named = self.kind() == TypeKind::Struct && unsafe { LLVMIsLiteralStruct(self.0) } == 0;
+        let name = non_null(is_named.then(|| unsafe { LLVMGetStructName(self.0) })?.cast_mut())?;
+        Some(unsafe { CStr::from_ptr(name) }.to_bytes())
+    }
+
+    pub fn clear_struct_name(self) {
+        assert_eq!(self.kind(), TypeKind::Struct, "not a struct");
+        unsafe { WhittleClearStructName(self.0) }
+    }
+
+    /// Whether `zero` is a valid constant of this type.
+    pub fn has_zero(self) -> bool {
+        use TypeKind::*;
+        let mut pending = vec![self];
+        while let Some(ty) = pending.pop() {
+            match ty.kind() {
+                Integer | Float | Pointer => {}
+                Array | Vector | ScalableVector => pending.extend(ty.element()),
+                Struct => pending.extend(ty.fields()),
+                TargetExtension if unsafe { WhittleTargetTypeHasZero(ty.0) } => {}
+                _ => return false,
+            }
+        }
+        true
     }
 }
 

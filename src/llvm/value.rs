@@ -104,6 +104,14 @@ impl Value {
             unsafe { LLVMReplaceAllUsesWith(self.0, new.0) }
         }
     }
+
+    pub fn is_swift_error(self) -> bool {
+        unsafe { WhittleIsSwiftError(self.raw()) }
+    }
+
+    pub fn is_used_by_metadata(self) -> bool {
+        unsafe { WhittleIsUsedByMetadata(self.raw()) }
+    }
 }
 
 /// The text of the IR. Each call numbers the whole module, so this is for messages.

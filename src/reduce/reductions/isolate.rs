@@ -4,7 +4,6 @@
 //! started from a new entry. A value whose definition is gone, or no longer dominates its use, becomes a parameter.
 //! So a failure needs only the blocks that it lives in, and not the paths between them or the code that feeds them.
 
-use crate::llvm::surgery::Dominance;
 use crate::llvm::{Block, Builder, Function, Inst, Module, Value};
 use crate::reduce::edit::cfg::{self, Blocks, Origins};
 use crate::reduce::edit::prototype::{Retyper, retyping};
@@ -87,13 +86,17 @@ fn isolate(function: Function, mut doomed: Blocks, retyper: &mut Retyper) {
     let ordered = function.blocks().filter(|block| live.contains(block)).collect_vec();
     // On a new edge a phi keeps its own value; where that does not dominate the edge, it becomes a parameter below.
     cfg::repair_phis(&ordered, &Origins::default(), Value::from);
-    let dominance = Dominance::new(function);
+    let dominance: FxHashMap<_, _> = function.blocks().zip(function.dominance()).collect();
+    // Every block dominates an unreachable one.
+    let dominates = |above, below| {
+        dominance[&below].is_none_or(|below| dominance[&above].is_some_and(|above| above.dominates(below)))
+    };
     let is_cut = |&(user, index): &(Inst, usize)| {
         let place = user.as_phi().map_or(user.block(), |phi| phi.incoming_block(index));
         user.operand(index).as_inst().is_some_and(|source| {
             // The result of an invoke exists on one edge only, which may now be shared.
             let is_stranded = source.opcode().is_terminator() && redirected.contains(&source.block());
-            is_stranded || !live.contains(&source.block()) || !dominance.dominates(source.block(), place)
+            is_stranded || !live.contains(&source.block()) || !dominates(source.block(), place)
         })
     };
     let users = ordered.iter().flat_map(|block| block.insts());

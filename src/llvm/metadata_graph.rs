@@ -1,8 +1,6 @@
 //! The graph of metadata nodes.
 
-use super::collect_pointers;
-use crate::llvm::prelude::*;
-use llvm_sys::debuginfo::LLVMGetSubprogram;
+use super::prelude::*;
 
 /// A list such as `!llvm.ident`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,11 +22,10 @@ impl Module {
         let mut raw: Vec<_> = elements.iter().map(|element| Metadata::raw_or_null(*element)).collect();
         Metadata(unsafe { LLVMMDNodeInContext2(self.context(), raw.as_mut_ptr(), raw.len()) })
     }
-}
 
-impl Function {
-    pub fn has_subprogram(self) -> bool {
-        !unsafe { LLVMGetSubprogram(self.raw()) }.is_null()
+    /// The node as an operand would hold it.
+    pub fn metadata_value(self, node: Metadata) -> Value {
+        unsafe { Value::from_raw(LLVMMetadataAsValue(self.context(), node.0)) }
     }
 }
 
@@ -77,5 +74,14 @@ impl Metadata {
     pub fn set_field(self, index: usize, new: Option<Metadata>) {
         assert!(index < self.fields().len(), "no such field");
         unsafe { WhittleSetNodeOperand(self.0, index as u32, Metadata::raw_or_null(new)) }
+    }
+}
+
+impl Value {
+    /// The constants, strings and nodes in a metadata node. Empty for other values.
+    pub fn metadata_fields(self) -> Vec<Value> {
+        let Some(node) = non_null(unsafe { LLVMIsAMDNode(self.raw()) }) else { return Vec::new() };
+        let fields = unsafe { filled(LLVMGetMDNodeNumOperands(node), |out| LLVMGetMDNodeOperands(node, out)) };
+        fields.into_iter().filter_map(non_null).map(|field| unsafe { Value::from_raw(field) }).collect()
     }
 }

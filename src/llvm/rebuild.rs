@@ -1,7 +1,6 @@
-//! Rebuilding functions, calls and blocks.
+//! Functions and calls, made anew with another type or other operands.
 
-use crate::llvm::prelude::*;
-use rustc_hash::FxHashMap;
+use super::prelude::*;
 
 /// Gives parameter `i` of `to` the attributes of parameter `sources[i]` of `from`.
 fn map_attributes(to: Value, from: Value, sources: &[Option<usize>], keep_return: bool) {
@@ -27,20 +26,6 @@ impl Function {
         self.replace_uses_with(new);
         self.erase();
         new
-    }
-
-    /// Adds or replaces a string attribute of the function itself.
-    pub fn set_string_attribute(self, key: &str, text: &[u8]) {
-        let (context, key_size, text_size) = (self.ty().context(), key.len() as u32, text.len() as u32);
-        unsafe {
-            let attribute =
-                LLVMCreateStringAttribute(context, key.as_ptr().cast(), key_size, text.as_ptr().cast(), text_size);
-            LLVMAddAttributeAtIndex(self.raw(), llvm_sys::LLVMAttributeFunctionIndex, attribute);
-        }
-    }
-
-    pub fn prepend_block(self) -> Block {
-        Block(unsafe { LLVMInsertBasicBlockInContext(self.ty().context(), self.entry().0, UNNAMED) })
     }
 }
 
@@ -78,56 +63,9 @@ impl Call {
     }
 }
 
-impl Phi {
-    pub fn incoming_block(self, index: usize) -> Block {
-        assert!(index < self.operand_count(), "no such entry");
-        Block(unsafe { LLVMGetIncomingBlock(self.raw(), index as u32) })
-    }
-}
-
-impl Builder {
-    pub fn indirect_branch(&self, address: Value, targets: &[Block]) -> Inst {
-        assert_eq!(address.ty().kind(), TypeKind::Pointer, "not an address");
-        let branch = unsafe { LLVMBuildIndirectBr(self.0, address.raw(), targets.len() as u32) };
-        targets.iter().for_each(|target| unsafe { LLVMAddDestination(branch, target.0) });
-        unsafe { Inst::from_raw(branch) }
-    }
-}
-
-impl Block {
-    /// Replaces the terminator by the instructions of `other`, which is left empty. Phis stay as they are.
-    pub fn absorb(self, other: Block) {
-        assert!(self != other && other.phis().next().is_none(), "these blocks cannot be joined");
-        self.terminator().erase();
-        unsafe { WhittleSpliceBlock(self.0, other.0) }
-    }
-
-    /// Erases blocks that only refer to each other. Their values may not be used elsewhere.
-    pub fn erase_together(blocks: &[Block]) {
-        blocks.iter().for_each(|block| unsafe { WhittleDropBlockReferences(block.0) });
-        for block in blocks {
-            assert!(block.insts().all(|inst| !inst.is_used()), "erasing a value that is in use");
-            block.erase();
-        }
-    }
-}
-
-/// Which blocks of a function dominated which when this was made.
-pub struct Dominance(FxHashMap<Block, [u32; 2]>);
-
-impl Dominance {
-    const UNREACHABLE: [u32; 2] = [u32::MAX, 0];
-
-    pub fn new(function: Function) -> Self {
-        assert!(!function.is_declaration(), "a declaration has no blocks");
-        let mut intervals = vec![Self::UNREACHABLE; function.blocks().count()];
-        unsafe { WhittleNumberDominatorTree(function.raw(), intervals.as_mut_ptr().cast()) };
-        Self(function.blocks().zip(intervals).collect())
-    }
-
-    /// Every block dominates itself and each unreachable block.
-    pub fn dominates(&self, above: Block, below: Block) -> bool {
-        let ([enter, leave], [inner_enter, inner_leave]) = (self.0[&above], self.0[&below]);
-        enter <= inner_enter && inner_leave <= leave
+impl Inst {
+    /// Replaces an invoke with a call and a jump.
+    pub fn change_invoke_to_call(self) {
+        unsafe { WhittleChangeInvokeToCall(self.expect(&[Opcode::Invoke])) }
     }
 }

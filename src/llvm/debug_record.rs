@@ -1,6 +1,6 @@
 //! Debug records, while they are out of their block.
 
-use crate::llvm::prelude::*;
+use super::prelude::*;
 
 /// A detached record. Dropping it deletes it.
 pub struct Record {

@@ -1,6 +1,6 @@
 //! Machine code as text.
 
-use crate::llvm::prelude::*;
+use super::prelude::*;
 use anyhow::{Result, ensure};
 use llvm_sys::disassembler::*;
 use once_cell::sync::OnceCell;
@@ -14,7 +14,7 @@ impl Disassembler {
         static INITIALIZED: OnceCell<()> = OnceCell::new();
         initialize_targets();
         INITIALIZED.get_or_init(|| unsafe { WhittleInitializeDisassemblers() });
-        let (triple, [cpu, features]) = (CString::new(module.triple())?, super::tools::processor(module)?);
+        let (triple, [cpu, features]) = (CString::new(module.triple())?, super::codegen::processor(module)?);
         let (triple, cpu, features) = (triple.as_ptr(), cpu.as_ptr(), features.as_ptr());
         let raw = unsafe { LLVMCreateDisasmCPUFeatures(triple, cpu, features, std::ptr::null_mut(), 0, None, None) };
         ensure!(!raw.is_null(), "LLVM has no disassembler for {}", module.triple());

@@ -1,7 +1,6 @@
 //! The target's registers and costs. A cost is a reciprocal throughput, or `None` for what the target cannot do.
 
-use super::Analyses;
-use crate::llvm::prelude::*;
+use super::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum OperandKind {

@@ -1,6 +1,6 @@
-//! Known bits, dominators and loops.
+//! Known bits, loops and profiles, from the analyses that the host keeps.
 
-use crate::llvm::prelude::*;
+use super::prelude::*;
 
 /// The analyses of one definition. Each is computed on first use, and the host keeps it.
 #[derive(Clone, Copy)]
@@ -30,6 +30,19 @@ impl Host {
     pub fn analyses(self, function: Function) -> Analyses {
         assert!(!function.is_declaration(), "a declaration has no code");
         Analyses { host: self.0, function }
+    }
+
+    #[allow(non_upper_case_globals)]
+    pub fn profiled_heat(self, function: Function) -> Heat {
+        assert!(!function.is_declaration(), "a declaration has no profile");
+        match unsafe { WhittleGetProfiledHeat(self.0, function.raw()) } {
+            WhittleHeatCold => Heat::Cold,
+            WhittleHeatHot => Heat::Hot,
+            other => {
+                assert_eq!(other, WhittleHeatUnknown);
+                Heat::Unknown
+            }
+        }
     }
 }
 
@@ -119,4 +132,12 @@ impl Call {
     pub fn is_vectorizable(self) -> bool {
         unsafe { WhittleIsVectorizableCall(self.raw()) }
     }
+}
+
+/// What a profile says of a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heat {
+    Unknown,
+    Cold,
+    Hot,
 }

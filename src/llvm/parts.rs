@@ -1,6 +1,6 @@
-//! Optional parts of globals and instructions, and the values that can stand in for others.
+//! Optional parts of globals and instructions.
 
-use crate::llvm::prelude::*;
+use super::prelude::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]
@@ -36,38 +36,5 @@ impl Value {
         if self.has_part(part) {
             unsafe { WhittleRemovePart(self.raw(), part as u32) }
         }
-    }
-
-    pub fn is_swift_error(self) -> bool {
-        unsafe { WhittleIsSwiftError(self.raw()) }
-    }
-
-    pub fn is_used_by_metadata(self) -> bool {
-        unsafe { WhittleIsUsedByMetadata(self.raw()) }
-    }
-}
-
-impl Constant {
-    pub fn is_nan(self) -> bool {
-        let scalar = self.splat_value().unwrap_or(self);
-        scalar.as_float_bits().is_some() && unsafe { LLVMConstRealGetDouble(scalar.raw(), &mut 0) }.is_nan()
-    }
-}
-
-impl Type {
-    /// Whether `zero` is a valid constant of this type.
-    pub fn has_zero(self) -> bool {
-        use TypeKind::*;
-        let mut pending = vec![self];
-        while let Some(ty) = pending.pop() {
-            match ty.kind() {
-                Integer | Float | Pointer => {}
-                Array | Vector | ScalableVector => pending.extend(ty.element()),
-                Struct => pending.extend(ty.fields()),
-                TargetExtension if unsafe { WhittleTargetTypeHasZero(ty.0) } => {}
-                _ => return false,
-            }
-        }
-        true
     }
 }

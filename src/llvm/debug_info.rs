@@ -1,0 +1,61 @@
+//! Subprograms, source locations, and the debug values that name an instruction.
+
+use super::prelude::*;
+use llvm_sys::debuginfo::{LLVMGetSubprogram, LLVMStripModuleDebugInfo};
+
+impl Module {
+    pub fn strip_debug_info(self) {
+        unsafe { LLVMStripModuleDebugInfo(self.0) };
+    }
+}
+
+impl Function {
+    pub fn has_subprogram(self) -> bool {
+        !unsafe { LLVMGetSubprogram(self.raw()) }.is_null()
+    }
+
+    /// Gives it a subprogram with the name of `other`'s and `suffix`. False if that has no debug info.
+    pub fn add_subprogram_like(self, other: Function, suffix: &str) -> bool {
+        unsafe { WhittleAddSubprogram(self.raw(), other.raw(), suffix.into()) }
+    }
+
+    /// Gives each instruction that has no source line that of a neighbour.
+    pub fn fill_locations(self) {
+        unsafe { WhittleFillLocations(self.raw()) }
+    }
+}
+
+impl Inst {
+    /// Gives it the line and the inlined frames of `original`, in its own function. False if that has no line.
+    pub fn locate_like(self, original: Inst) -> bool {
+        let _placed = self.block();
+        unsafe { WhittleLocateLike(self.raw(), original.raw()) }
+    }
+
+    /// Gives it the function's first line if it has no location, as the verifier demands of a call.
+    pub fn ensure_location(self) {
+        let _placed = self.block();
+        unsafe { WhittleEnsureLocation(self.raw()) }
+    }
+
+    /// The path and line that it came from; for inlined code, those of the outermost call.
+    pub fn source_line(self) -> Option<(String, u32)> {
+        let (line, path) = collect_bytes(|sink| unsafe { WhittleGetSourceLine(self.raw(), sink) });
+        (line != 0).then(|| (String::from_utf8_lossy(&path).into_owned(), line))
+    }
+
+    /// Moves the debug records that stand before it to `place`, with their values made unknown.
+    pub fn retire_debug_records(self, place: Inst) {
+        assert!(self != place && place.as_phi().is_none(), "no place for debug records");
+        unsafe { WhittleRetireDebugRecords(self.raw(), place.raw()) }
+    }
+
+    /// Restates the debug values that name this in terms of its operands, and drops those that cannot be.
+    pub fn salvage_debug_values(self) {
+        unsafe { WhittleSalvageDebugValues(self.raw()) }
+    }
+
+    pub fn drop_debug_values(self) {
+        unsafe { WhittleDropDebugValues(self.raw()) }
+    }
+}
