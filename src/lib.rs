@@ -3,6 +3,7 @@
 mod analysis;
 pub mod diff;
 mod graph;
+pub mod interpret;
 #[allow(unsafe_code)]
 pub mod llvm;
 pub mod narrow;
@@ -12,5 +13,7 @@ pub mod pass;
 #[allow(unsafe_code)]
 pub mod plugin;
 pub mod reduce;
+#[allow(unsafe_code)]
+pub mod sandbox;
 pub mod similarity;
 pub mod size;

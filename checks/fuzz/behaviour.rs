@@ -1,14 +1,14 @@
 //! What an unoptimized module does, which every result made from it must do too.
 
-use crate::interpret::{Datum, Event, trace};
 use crate::source::Source;
+use crate::trace::{Event, trace};
 use anyhow::{Context as _, Result, bail, ensure};
 use std::process::Command;
 use whittle::llvm::surgery::BackEnd;
 use whittle::llvm::{Function, Module, OwnedModule};
 
 const INPUTS: [[i64; 2]; 6] = [[0, 0], [2, 7], [300, 2], [-1, 1], [2147483647, 6], [4, -2147483648]];
-const STEPS: u32 = 20_000;
+const STEPS: u64 = 20_000;
 /// Many of csmith's programs never end, and the rest end at once.
 const SECONDS: &str = "0.4";
 const PATIENT_SECONDS: &str = "60";
@@ -21,16 +21,6 @@ pub enum Behaviour {
     Prints(Vec<u8>),
     /// It stays valid under O2, and the back end takes the result.
     Compiles,
-}
-
-/// Poison in the original allows anything in its place.
-fn refines(new: &Event, old: &Event) -> bool {
-    use {Datum::Poison, Event::*};
-    new == old
-        || matches!(
-            (new, old),
-            (Observed(_), Observed(Poison)) | (Returned(_), Returned(Poison)) | (Memory(..), Memory(.., Poison))
-        )
 }
 
 /// What the program prints, if it ends well and in time.
@@ -69,9 +59,9 @@ impl Behaviour {
                     let function = module.function(name).with_context(|| format!("{name} is gone"))?;
                     let new = match trace(function, *input, 20 * STEPS) {
                         Ok(new) => new,
-                        Err(stop) => bail!("{name}{input:?} stops: {stop:?}"),
+                        Err(stop) => bail!("{name}{input:?} stops: {stop}"),
                     };
-                    let is_same = new.len() == old.len() && new.iter().zip(old).all(|(new, old)| refines(new, old));
+                    let is_same = new.len() == old.len() && new.iter().zip(old).all(|(new, old)| new.refines(old));
                     ensure!(is_same, "{name}{input:?} gave {old:?}, and now gives {new:?}");
                 }
             }

@@ -2,9 +2,9 @@
 
 mod behaviour;
 mod csmith;
-mod interpret;
 mod near_copies;
 mod source;
+mod trace;
 
 use anyhow::{Context as _, Result, ensure};
 use behaviour::Behaviour;

@@ -78,6 +78,11 @@ impl Attribute {
         unsafe { if LLVMIsEnumAttribute(self.0) != 0 { LLVMGetEnumAttributeValue(self.0) } else { 0 } }
     }
 
+    /// The type of an attribute such as `byval`.
+    pub fn ty(self) -> Option<Type> {
+        unsafe { (LLVMIsTypeAttribute(self.0) != 0).then(|| Type(LLVMGetTypeAttributeValue(self.0))) }
+    }
+
     /// The value of a string attribute.
     pub fn text(&self) -> Option<&[u8]> {
         let mut size = 0;

@@ -1,6 +1,7 @@
 //! The entry point that a host calls, and the glue between its pipelines and the table of passes.
 
 mod barrier;
+pub mod foreign;
 mod table;
 mod version;
 
@@ -63,7 +64,8 @@ unsafe extern "C" fn register(builder: *mut WhittlePassBuilder) {
 
 unsafe extern "C" fn register_names(builder: *mut WhittlePassBuilder) {
     extern "C" fn add_nothing(_: WhittlePoint, _: WhittlePhase, _: bool, _: *mut WhittleSlot) {}
-    unsafe { register_callbacks(builder, WhittleCallbacks { Parse: Some(parse), Extend: Some(add_nothing) }) }
+    unsafe { register_callbacks(builder, WhittleCallbacks { Parse: Some(parse), Extend: Some(add_nothing) }) };
+    unsafe { foreign::register(builder) }
 }
 
 unsafe fn register_callbacks(builder: *mut WhittlePassBuilder, callbacks: WhittleCallbacks) {

@@ -7,6 +7,7 @@
 use super::process::Ending;
 use crate::llvm::crash::catch_signals;
 use crate::llvm::surgery::abort_on_fatal_error;
+use crate::sandbox::limit_cpu_time;
 use anyhow::{Context, Result};
 use nix::sys::resource::{Resource, setrlimit};
 use nix::sys::signal::{SigHandler, Signal, signal};
@@ -109,12 +110,6 @@ fn litter_heap() {
     let mut blocks = Vec::from_iter((0..4096).map(|number| vec![GARBAGE; 16 + number / 2 % 32 * 16]));
     blocks.iter_mut().step_by(2).for_each(|block| *block = Vec::new());
     std::hint::black_box(blocks.leak());
-}
-
-fn limit_cpu_time(limit: Duration) {
-    let it_value = libc::timeval { tv_sec: limit.as_secs() as _, tv_usec: limit.subsec_micros() as _ };
-    let timer = libc::itimerval { it_interval: libc::timeval { tv_sec: 0, tv_usec: 0 }, it_value };
-    unsafe { libc::setitimer(libc::ITIMER_PROF, &timer, null_mut()) };
 }
 
 /// Hands work to the fork's new thread.

@@ -1,0 +1,25 @@
+// Spells out a pipeline.
+#include "support.h"
+#include <llvm/Passes/PassBuilder.h>
+
+using namespace llvm;
+using namespace whittle;
+
+bool WhittleExpandPipeline(WhittleText Pipeline, void (*Register)(WhittlePassBuilder *), WhittleSink Text) {
+  PassInstrumentationCallbacks Names;
+  PassBuilder Builder(nullptr, {}, std::nullopt, &Names);
+  Register(reinterpret_cast<WhittlePassBuilder *>(&Builder));
+  ModulePassManager Passes;
+  if (Error Failure = Builder.parsePassPipeline(Passes, view(Pipeline))) {
+    write(Text, toString(std::move(Failure)));
+    return false;
+  }
+  std::string Spelled;
+  raw_string_ostream Stream(Spelled);
+  Passes.printPipeline(Stream, [&](StringRef Class) {
+    StringRef Name = Names.getPassNameForClassName(Class);
+    return Name.empty() ? Class : Name;
+  });
+  write(Text, Spelled);
+  return true;
+}

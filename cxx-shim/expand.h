@@ -1,0 +1,6 @@
+/* Part of shim.h: spelling out a pipeline. */
+
+struct WhittlePassBuilder;
+
+/* Writes every pass of the pipeline with its options and adaptors, or else the error. */
+bool WhittleExpandPipeline(WhittleText Pipeline, void (*Register)(struct WhittlePassBuilder *), WhittleSink Text);
