@@ -10,7 +10,8 @@ include(cmake/WhittleTarget.cmake)
 include(cmake/Cargo.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
-  whittle_plan_build("$ENV{LLVM_CONFIG}" llvm-config-22 llvm-config-21 llvm-config-20 llvm-config-19 llvm-config)
+  whittle_plan_build("$ENV{LLVM_CONFIG}" llvm-config-23 llvm-config-22 llvm-config-21 llvm-config-20 llvm-config-19
+                     llvm-config)
   add_custom_target(
     whittle ALL
     COMMAND ${build_command}

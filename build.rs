@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, exit};
 use std::{env, fs};
 
-const SUPPORTED: RangeInclusive<u32> = 19..=22;
+const SUPPORTED: RangeInclusive<u32> = 19..=23;
 
 struct Llvm {
     config: PathBuf,
@@ -106,6 +106,7 @@ fn build() -> Result<(), String> {
     bind_shim(&headers, &out)?;
     link_programs(&llvm, &out)?;
     println!("cargo::rustc-env=WHITTLE_LLVM_MAJOR={}", llvm.major);
+    println!("cargo::rustc-env=WHITTLE_LLVM_SUPPORTED={} to {}", SUPPORTED.start(), SUPPORTED.end());
     // Lazy binding lets a host of another version get as far as the version check.
     println!("cargo::rustc-link-arg-cdylib=-Wl,-z,lazy");
     Ok(())
@@ -115,7 +116,7 @@ fn main() {
     if let Err(cause) = build() {
         let (oldest, newest) = SUPPORTED.into_inner();
         eprintln!("Whittle needs LLVM {oldest} to {newest} and its headers: {cause}.");
-        eprintln!("On Debian or Ubuntu: apt install llvm-{newest}-dev libclang-{newest}-dev g++");
+        eprintln!("On Debian or Ubuntu, with N for the version: apt install llvm-N-dev libclang-N-dev g++");
         eprintln!("Elsewhere, install LLVM with libclang, and set LLVM_CONFIG to the path of its llvm-config.");
         exit(1);
     }

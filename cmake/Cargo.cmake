@@ -14,7 +14,7 @@ function(whittle_plan_build)
     find_program(LLVM_CONFIG NAMES ${ARGN} DOC "The llvm-config of the LLVM to build for" NO_CMAKE_FIND_ROOT_PATH)
     if(NOT LLVM_CONFIG)
       message(FATAL_ERROR "Whittle found no llvm-config. Install LLVM with its headers (Debian's llvm-N-dev and "
-                          "libclang-N-dev, for N from 19 to 22), or pass -DLLVM_CONFIG=PATH.")
+                          "libclang-N-dev, for N from 19 to 23), or pass -DLLVM_CONFIG=PATH.")
     endif()
     # Flags in the environment are meant for the user's project, which may be for another machine.
     set(build_command

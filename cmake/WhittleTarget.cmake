@@ -12,8 +12,8 @@ function(whittle_find_clang clang_out major_out problem_out)
     endif()
     set(compiler "${CMAKE_${language}_COMPILER}")
     set(found "${CMAKE_${language}_COMPILER_ID} ${CMAKE_${language}_COMPILER_VERSION}")
-    if(NOT found MATCHES "^Clang (19|20|21|22)\\.")
-      string(CONCAT problem "Whittle needs clang 19 to 22, but the ${language} compiler is ${found} (${compiler}). "
+    if(NOT found MATCHES "^Clang (19|20|21|22|23)\\.")
+      string(CONCAT problem "Whittle needs clang 19 to 23, but the ${language} compiler is ${found} (${compiler}). "
                     "Configure a new build folder with -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22.")
       break()
     endif()

@@ -68,7 +68,7 @@ std::unique_ptr<TargetMachine> trialMachine(const Module &M, const TargetMachine
   TargetOptions Options = Host ? Host->Options : TargetOptions();
   Options.FunctionSections = Options.DataSections = Options.UniqueSectionNames = true;
   Options.EmitAddrsig = Options.EmitStackSizeSection = false;
-  Options.StackUsageOutput = Options.MCOptions.SplitDwarfFile = "";
+  stackUsageFile(Options) = Options.MCOptions.SplitDwarfFile = "";
   std::optional<Reloc::Model> Relocation;
   if (M.getPICLevel() != PICLevel::NotPIC)
     Relocation = Reloc::PIC_;
@@ -271,6 +271,7 @@ bool WhittleCompileTrial(WhittleTrial *Trial, WhittleHost *Host, WhittleSink Obj
   CodeGenerator &Generator = static_cast<CodeGenerator &>(*Machine);
   legacy::PassManager Passes;
   Passes.add(new TargetLibraryInfoWrapperPass(Machine->getTargetTriple()));
+  addRuntimeLibrary(Passes, Machine->getTargetTriple(), Machine->Options);
   TargetPassConfig *Config = Generator.createPassConfig(Passes);
   auto *Machines = new MachineModuleInfoWrapperPass(&Generator);
   Config->setDisableVerify(true);

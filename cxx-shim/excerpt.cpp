@@ -44,6 +44,8 @@ public:
 
   void addOperation(const Instruction &I) {
     addKind(I);
+    if (isa<FPMathOperator>(I))
+      add(WhittleGetFlags(wrap(&I)));
     addMetadata(I);
     if (auto *Call = dyn_cast<CallBase>(&I)) {
       add(Call->getFunctionType(), Call->getAttributes().getRawPointer(), Call->getNumOperandBundles());

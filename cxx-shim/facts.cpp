@@ -41,11 +41,7 @@ void store(const APInt &Bound, uint64_t Words[2]) {
   std::copy_n(Fitted.getRawData(), 2, Words);
 }
 
-int64_t number(InstructionCost Cost) {
-  int64_t Number = -1;
-  Cost.map([&](int64_t Valid) { return Number = Valid; });
-  return Number;
-}
+int64_t number(InstructionCost Cost) { return Cost.isValid() ? wholeCost(Cost) : -1; }
 
 unsigned opcodeNamed(WhittleText Name) {
   unsigned Opcode = Instruction::BinaryOpsBegin;
@@ -68,8 +64,7 @@ WhittleBounds WhittleGetBounds(WhittleHost *Host, LLVMValueRef F, LLVMValueRef R
   KnownBits Known = WithCache<const Value *>(V).getKnownBits(Query);
   if (Known.hasConflict())
     Known.resetAll();
-  ConstantRange Range = computeConstantRange(V, /*ForSigned=*/true)
-                            .intersectWith(ConstantRange::fromKnownBits(Known, true), ConstantRange::Signed);
+  ConstantRange Range = signedRange(V, Layout).intersectWith(ConstantRange::fromKnownBits(Known, true), ConstantRange::Signed);
   if (Range.isEmptySet())
     Range = ConstantRange::getFull(Known.getBitWidth());
   WhittleBounds Bounds{{}, {}, Range.getActiveBits(), ComputeMaxSignificantBits(V, Layout)};

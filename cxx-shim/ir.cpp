@@ -11,6 +11,7 @@ using namespace whittle;
 uint32_t WhittleGetFlags(LLVMValueRef Ref) {
   const Instruction *I = unwrap<Instruction>(Ref);
   auto Bit = [](bool On, WhittleFlag Flag) { return On ? uint32_t(Flag) : 0; };
+  uint32_t FastMath = isa<FPMathOperator>(I) ? LLVMGetFastMathFlags(Ref) << WhittleFlagFastMathShift : 0;
   if (isa<OverflowingBinaryOperator, TruncInst>(I))
     return Bit(I->hasNoSignedWrap(), WhittleFlagNsw) | Bit(I->hasNoUnsignedWrap(), WhittleFlagNuw);
   if (isa<PossiblyExactOperator>(I))
@@ -18,13 +19,13 @@ uint32_t WhittleGetFlags(LLVMValueRef Ref) {
   if (auto *Or = dyn_cast<PossiblyDisjointInst>(I))
     return Bit(Or->isDisjoint(), WhittleFlagDisjoint);
   if (isa<PossiblyNonNegInst>(I))
-    return Bit(I->hasNonNeg(), WhittleFlagNonNegative);
+    return Bit(I->hasNonNeg(), WhittleFlagNonNegative) | FastMath;
   if (auto *Compare = dyn_cast<ICmpInst>(I))
     return Bit(hasSameSign(*Compare), WhittleFlagSameSign);
   if (auto *Gep = dyn_cast<GetElementPtrInst>(I))
     return Bit(Gep->isInBounds(), WhittleFlagInBounds) | Bit(Gep->hasNoUnsignedSignedWrap(), WhittleFlagNusw) |
            Bit(Gep->hasNoUnsignedWrap(), WhittleFlagNuw);
-  return isa<FPMathOperator>(I) ? LLVMGetFastMathFlags(Ref) << WhittleFlagFastMathShift : 0;
+  return FastMath;
 }
 
 void WhittleSetFlags(LLVMValueRef Ref, uint32_t Flags) {
@@ -45,7 +46,9 @@ void WhittleSetFlags(LLVMValueRef Ref, uint32_t Flags) {
     Gep->setNoWrapFlags(Only(WhittleFlagInBounds, GEPNoWrapFlags::inBounds()) |
                         Only(WhittleFlagNusw, GEPNoWrapFlags::noUnsignedSignedWrap()) |
                         Only(WhittleFlagNuw, GEPNoWrapFlags::noUnsignedWrap()));
-  } else if (isa<FPMathOperator>(I)) {
+  }
+  // A uitofp may have these as well as nneg.
+  if (isa<FPMathOperator>(I)) {
     // The C API can only add these flags.
     I->copyFastMathFlags(FastMathFlags());
     LLVMSetFastMathFlags(Ref, Flags >> WhittleFlagFastMathShift);
@@ -74,6 +77,10 @@ bool WhittleIsSpecialAlloca(LLVMValueRef Ref) {
   const AllocaInst *Alloca = unwrap<AllocaInst>(Ref);
   return Alloca->isSwiftError() || Alloca->isUsedWithInAlloca();
 }
+
+bool WhittleIsElementwise(LLVMValueRef Update) { return isElementwise(*unwrap<AtomicRMWInst>(Update)); }
+
+void WhittleGetModuleAssembly(LLVMModuleRef M, WhittleSink Text) { write(Text, assemblyOf(*unwrap(M))); }
 
 void WhittleSwapOperands(LLVMValueRef Ref) {
   Instruction *I = unwrap<Instruction>(Ref);

@@ -27,6 +27,9 @@ bool WhittleIsSpeculatable(LLVMValueRef Inst);
 bool WhittleIsCommutative(LLVMValueRef Inst);
 bool WhittleIsStaticAlloca(LLVMValueRef Alloca);
 bool WhittleIsSpecialAlloca(LLVMValueRef Alloca);
+bool WhittleIsElementwise(LLVMValueRef AtomicRmw);
+/* The C API has no answer where the assembly is in several fragments. */
+void WhittleGetModuleAssembly(LLVMModuleRef M, WhittleSink Text);
 void WhittleSwapOperands(LLVMValueRef Inst);
 bool WhittleIsStructIndex(LLVMValueRef Gep, unsigned Operand);
 void WhittleGetSyncScopeName(LLVMValueRef Inst, WhittleSink Name);

@@ -4,7 +4,6 @@
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -307,7 +306,7 @@ bool WhittleReplaceModule(LLVMModuleRef Ref, WhittleText Text, WhittleSink Error
   for (NamedMDNode &List : make_early_inc_range(M.named_metadata()))
     List.eraseFromParent();
   M.getComdatSymbolTable().clear();
-  M.setModuleInlineAsm("");
+  M.setModuleInlineAsm(StringRef());
   M.setSourceFileName("");
   M.setDataLayout("");
   M.setTargetTriple({});

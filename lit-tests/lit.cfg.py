@@ -27,7 +27,9 @@ major = int(version.split(".")[0])
 plugin = shlex.quote(str(build_dir / "libwhittle.so"))
 
 config.name = f"whittle-llvm-{major}"
-config.test_format = lit.formats.ShTest(execute_external=True)
+# The tests are written for bash, which lit 23 uses only if asked twice.
+insist = {"force_execute_external": True} if lit.__versioninfo__[0] >= 23 else {}
+config.test_format = lit.formats.ShTest(execute_external=True, **insist)
 config.suffixes = [".ll", ".c", ".cpp", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(Path(__file__).parent)
@@ -64,7 +66,7 @@ runtime = subprocess.check_output([llvm_bin / "clang", "--print-resource-dir"], 
 if any(Path(runtime).glob("lib/*/libclang_rt.asan*")):
     config.available_features.add("compiler-rt")
 
-others = (shutil.which(f"opt-{other}") for other in range(19, 23) if other != major)
+others = (shutil.which(f"opt-{other}") for other in range(19, 24) if other != major)
 if other_opt := next(filter(None, others), None):
     config.available_features.add("other-llvm")
     config.substitutions.append(("%other_opt", shlex.quote(other_opt)))

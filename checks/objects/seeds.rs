@@ -71,6 +71,8 @@ fn csmith(context: &Context, seed: u64) -> Result<Case<'_>> {
     let choices = 2 * CSMITH_TARGETS.len() as u64;
     let target = CSMITH_TARGETS[(seed % choices / 2) as usize];
     let (level, pipeline) = [("-Os", "default<Os>"), ("-Oz", "default<Oz>")][(seed % 2) as usize];
+    // From LLVM 23 on, only the functions' attributes ask for size.
+    let pipeline = if whittle::llvm::MAJOR < 23 { pipeline } else { "default<O2>" };
     let headers = concat!("-iquote", env!("CARGO_MANIFEST_DIR"), "/checks/objects/include");
     // csmith's bit-fields do not fit a 16-bit int.
     let language: &[&str] = if target[0].ends_with("avr") { &["--no-bitfields"] } else { &[] };

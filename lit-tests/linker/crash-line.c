@@ -1,6 +1,6 @@
 // Shared code has the name and the lines of one of its origins.
 // RUN: %clang -Oz -g -no-pie %s -o %t && %t > %t.addresses && head -1 %t.addresses | llvm-symbolizer -e %t -p -s | FileCheck %s
-// CHECK: find_{{.}}.merged at crash-line.c:{{[1-9]}}
+// CHECK: find_{{.}}.merged at {{.*}}crash-line.c:{{[1-9]}}
 #include <execinfo.h>
 #include <signal.h>
 #include <stdio.h>

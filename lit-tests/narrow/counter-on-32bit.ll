@@ -2,7 +2,7 @@
 ; @f should keep no i64 phi or add; main must return 0. No layout is fixed here, so that lli can run it.
 ; RUN: %opt -passes=whittle-narrow -S -mtriple=riscv32 %s -o %t.ll
 ; RUN: FileCheck %s < %t.ll
-; RUN: %opt -passes=whittle-narrow -data-layout=e-n32 %s | lli
+; RUN: %opt -passes=whittle-narrow -data-layout=e-n32 -S %s | grep -v '^target datalayout' | lli
 
 ; CHECK-LABEL: @f(
 ; CHECK-NOT: i64

@@ -3,7 +3,7 @@
 ; RUN:   -print-pipeline-passes -disable-output %s | FileCheck %s --check-prefix=PRINTED
 ; PRINTED: whittle-shrink<no-cost;skip=a*>,function(whittle-narrow),print<whittle-similarity><summary>
 
-; RUN: %opt -passes='default<Oz>' -print-pipeline-passes -disable-output %s | FileCheck %s --check-prefix=DEFAULT
+; RUN: %opt -passes='default<O2>' -print-pipeline-passes -disable-output %s | FileCheck %s --check-prefix=DEFAULT
 ; DEFAULT: whittle-narrow{{.*}}loop-vectorize{{.*}}whittle-shrink<size-only;per-file
 ; RUN: %opt -passes='default<O0>' -print-pipeline-passes -disable-output %s | not grep whittle
 

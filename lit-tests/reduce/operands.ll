@@ -17,7 +17,7 @@ define void @scalars(i32 %i, ptr %p) {
 
 ; CHECK-LABEL: @vectors(
 ; ZERO: @use(<2 x i8> zeroinitializer, <2 x half> zeroinitializer, <vscale x 1 x i8> zeroinitializer)
-; ONE:  @use(<2 x i8> {{splat \(i8 1\)|<i8 1, i8 1>}}, <2 x half> {{[^%]*}}0xH3C00{{.}}, <vscale x 1 x i8> {{splat|shufflevector}}
+; ONE:  @use(<2 x i8> {{splat \(i8 1\)|<i8 1, i8 1>}}, <2 x half> {{[^%]*(0xH3C00|1.000000e\+00).}}, <vscale x 1 x i8> {{splat|shufflevector}}
 ; NAN:  @use(<2 x i8> %i, <2 x half> {{[^%]*}}0xH7E00{{.}}, <vscale x 1 x i8> %s)
 define void @vectors(<2 x i8> %i, <2 x half> %h, <vscale x 1 x i8> %s) {
   call void (...) @use(<2 x i8> %i, <2 x half> %h, <vscale x 1 x i8> %s)

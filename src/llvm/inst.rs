@@ -117,13 +117,15 @@ impl Inst {
         self.is(&Self::ACCESSES) && unsafe { LLVMGetVolatile(self.raw()) != 0 }
     }
 
-    /// The orderings, rmw operation and weakness as one number, the same on every host. Zero if not atomic.
+    /// The orderings, rmw operation, `elementwise` and `weak` as one number, the same on every host. Zero if not atomic.
     pub fn atomic_mode(self) -> u32 {
         use numbered::*;
         let raw = self.raw();
         match self.opcode() {
             Opcode::Load | Opcode::Store | Opcode::Fence => unsafe { LLVMGetOrdering(raw) },
-            Opcode::AtomicRmw => unsafe { LLVMGetOrdering(raw) | LLVMGetAtomicRMWBinOp(raw) << 8 },
+            Opcode::AtomicRmw => unsafe {
+                LLVMGetOrdering(raw) | u32::from(WhittleIsElementwise(raw)) << 4 | LLVMGetAtomicRMWBinOp(raw) << 8
+            },
             Opcode::CmpXchg => unsafe {
                 let weak = u32::from(LLVMGetWeak(raw) != 0);
                 LLVMGetCmpXchgSuccessOrdering(raw) | LLVMGetCmpXchgFailureOrdering(raw) << 4 | weak << 8

@@ -130,8 +130,13 @@ impl Module {
         })
     }
 
+    /// Whether clang compiles it for LTO.
+    pub fn is_lto_input(self) -> bool {
+        self.has_flag("EnableSplitLTOUnit")
+    }
+
     pub fn assembly(self) -> Vec<u8> {
-        unsafe { sized_bytes(|size| LLVMGetModuleInlineAsm(self.0, size)) }.to_vec()
+        collect_bytes(|sink| unsafe { WhittleGetModuleAssembly(self.0, sink) }).1
     }
 
     pub fn global(self, name: &[u8]) -> Option<Global> {
@@ -144,7 +149,7 @@ impl Module {
         match text {
             ModuleText::Identifier => is_set(LLVMGetModuleIdentifier),
             ModuleText::SourceFileName => is_set(LLVMGetSourceFileName),
-            ModuleText::InlineAsm => is_set(LLVMGetModuleInlineAsm),
+            ModuleText::InlineAsm => !self.assembly().is_empty(),
             ModuleText::Triple => !self.triple().is_empty(),
             ModuleText::DataLayout => !self.data_layout().is_empty(),
         }

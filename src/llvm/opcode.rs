@@ -2,6 +2,10 @@
 
 use llvm_sys::LLVMOpcode;
 
+/// From LLVM 23 on, `br` is two opcodes, and holds its true target first and not last. Use `Inst::successors`.
+const UNCONDITIONAL_BRANCH: usize = 70;
+const CONDITIONAL_BRANCH: usize = 71;
+
 macro_rules! opcodes {
     ($($variant:ident $c:ident $text:literal),+ $(,)?) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -12,6 +16,8 @@ macro_rules! opcodes {
                 const BY_NUMBER: [Opcode; 128] = {
                     let mut table = [Opcode::Unknown; 128];
                     $(table[LLVMOpcode::$c as usize] = Opcode::$variant;)+
+                    table[UNCONDITIONAL_BRANCH] = Opcode::Br;
+                    table[CONDITIONAL_BRANCH] = Opcode::Br;
                     table
                 };
                 BY_NUMBER.get(raw as usize).copied().unwrap_or(Self::Unknown)

@@ -23,7 +23,7 @@ pub enum TypeKind {
     Metadata,
     Token,
     TargetExtension,
-    /// `x86_amx`, `x86_mmx`, and whatever a later LLVM adds.
+    /// `x86_amx`, `x86_mmx`, byte types such as `b8`, and whatever a later LLVM adds.
     Other,
 }
 

@@ -11,6 +11,7 @@ pub mod packages;
 pub mod process;
 pub mod product;
 pub mod report;
+pub mod sid;
 pub mod test;
 
 use std::path::Path;

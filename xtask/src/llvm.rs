@@ -8,7 +8,8 @@ use anyhow::{Context, Result, ensure};
 use crate::packages::{self, Package};
 use crate::process::Run;
 
-const SUPPORTED_MAJORS: [u32; 4] = [22, 21, 20, 19];
+pub const NEWEST_MAJOR: u32 = 23;
+const SUPPORTED_MAJORS: [u32; 5] = [NEWEST_MAJOR, 22, 21, 20, 19];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Llvm {
@@ -27,7 +28,7 @@ impl Llvm {
         let major = installed
             .or_else(|| SUPPORTED_MAJORS.into_iter().find(|major| packages::is_available(&format!("llvm-{major}-dev"))))
             .context(
-                "found no LLVM 19 to 22: install one with its headers, clang, libclang and lld (https://apt.llvm.org \
+                "found no LLVM 19 to 23: install one with its headers, clang, libclang and lld (https://apt.llvm.org \
                  has them for Debian and Ubuntu), and set LLVM_CONFIG to its llvm-config",
             )?;
         Self::packaged(major)
@@ -35,7 +36,7 @@ impl Llvm {
 
     /// The LLVM that `LLVM_CONFIG` names if it has that major version, or else the distribution's.
     pub fn with_major(major: u32) -> Result<Self> {
-        ensure!(SUPPORTED_MAJORS.contains(&major), "Whittle supports LLVM 19 to 22, not {major}");
+        ensure!(SUPPORTED_MAJORS.contains(&major), "Whittle supports LLVM 19 to 23, not {major}");
         Self::configured()?.filter(|llvm| llvm.major == major).map_or_else(|| Self::packaged(major), Ok)
     }
 

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{bench, demo, fuzz, test};
+use xtask::{bench, demo, fuzz, sid, test};
 
 /// Builds, tests and measures Whittle. Installs the Debian or Ubuntu packages that a task lacks.
 #[derive(Parser)]
@@ -15,6 +15,8 @@ enum Task {
     Bench(bench::Arguments),
     /// Check the passes on random inputs
     Fuzz(fuzz::Arguments),
+    /// Run the tests, or another task, on the newest LLVM in a Debian sid of its own
+    Sid(sid::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -23,6 +25,7 @@ fn main() -> ExitCode {
         Task::Test(arguments) => test::run(&arguments),
         Task::Bench(arguments) => bench::run(&arguments),
         Task::Fuzz(arguments) => fuzz::run(&arguments),
+        Task::Sid(arguments) => sid::run(&arguments),
     };
     result.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

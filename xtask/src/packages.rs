@@ -48,7 +48,7 @@ pub fn install(names: &[&str]) -> Result<()> {
     eprintln!("Installing with apt-get: {}", names.join(" "));
     refresh_index();
     apt_get().args(["install", "--yes", "--no-install-recommends"]).args(names).show().with_context(|| {
-        format!("cannot install {}; https://apt.llvm.org has LLVM versions that a distribution lacks", names.join(" "))
+        format!("cannot install {}; https://apt.llvm.org has LLVM versions that a distribution lacks, and `cargo xtask sid` runs on the newest", names.join(" "))
     })
 }
 
@@ -75,9 +75,14 @@ fn refresh_index() {
     });
 }
 
-fn apt_get() -> Command {
+/// Runs its arguments as root.
+pub fn as_root() -> Command {
     let is_root = Path::new("/proc/self").metadata().is_ok_and(|process| process.uid() == 0);
-    let mut command = Command::new(if is_root { "env" } else { "sudo" });
+    Command::new(if is_root { "env" } else { "sudo" })
+}
+
+fn apt_get() -> Command {
+    let mut command = as_root();
     command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-o", "DPkg::Lock::Timeout=300"]);
     command
 }

@@ -196,7 +196,9 @@ pub fn can_cut_anywhere(function: Function) -> bool {
 
 /// Whether a parameter could take the place of the instruction's result.
 pub fn can_parameterize(result: Value) -> bool {
-    can_detach(result) && !(result.is_used() && result.as_inst().is_some_and(must_be_returned))
+    // From LLVM 23 on, a catchpad takes only allocas and constants.
+    let is_caught = result.users().filter_map(Value::as_inst).any(|user| user.opcode() == Opcode::CatchPad);
+    can_detach(result) && !is_caught && !(result.is_used() && result.as_inst().is_some_and(must_be_returned))
 }
 
 /// The globals that a constant refers to, without looking inside them.

@@ -125,8 +125,8 @@ fn runs_per_entry(stream: &Stream) -> Vec<f32> {
         let (last, chance) = (block.nodes.end - 1, chances[index].min(1.0));
         chances[index] = chance * TURNS.powi(block.nesting.depth.min(DEEPEST) as i32);
         let mut weights = stream[last].instruction().branch_weights();
-        if stream[last].opcode == Opcode::Br {
-            // A branch holds its targets in reverse.
+        if stream.targets(last).next().map(|label| stream.block_of(label).block) != block.block.successors().next() {
+            // Before LLVM 23, a branch holds its targets in reverse.
             weights.reverse();
         }
         // Each turn of a loop starts afresh, so its exits take nothing from the edges that stay.

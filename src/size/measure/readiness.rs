@@ -6,9 +6,9 @@ use crate::size::share::legality::is_ordinary_convention;
 
 /// Passes lower these before the back end.
 #[rustfmt::skip]
-const UNLOWERED: [&str; 8] = [
+const UNLOWERED: [&str; 9] = [
     "alloc.token.", "coro.", "experimental.guard", "experimental.widenable", "instrprof.", "matrix.", "public.type.",
-    "type.",
+    "structured.", "type.",
 ];
 
 #[rustfmt::skip]

@@ -59,6 +59,7 @@ pub fn function_refusal(function: Function, target: Target) -> Option<&'static s
         "optnone" | "optdebug" => Some("it is not to be optimized"),
         "naked" => Some("it is naked"),
         "nooutline" => Some("it is marked nooutline"),
+        "noipa" => Some("it is marked noipa"),
         "loader-replaceable" | "hybrid_patchable" => Some("another function may take its place at run time"),
         "presplitcoroutine" => Some("it is a coroutine that is not split yet"),
         _ => name.starts_with("aarch64_").then_some("it has streaming or matrix state"),
@@ -72,10 +73,13 @@ pub fn function_refusal(function: Function, target: Target) -> Option<&'static s
         }
         _ => None,
     };
+    let section_properties = function.module().metadata_kind("elf_section_properties");
     if function.linkage() == Linkage::AvailableExternally {
         Some("its code is emitted elsewhere")
     } else if target.is(&["bpf"]) {
         Some("BPF limits what a call may pass, and its verifier relies on constants")
+    } else if function.metadata().iter().any(|(kind, _)| *kind == section_properties) {
+        Some("its section has a special type")
     } else if function.has_collector() {
         Some("a garbage collector scans its frame")
     } else if !is_ordinary_convention(function.convention()) {
@@ -188,6 +192,7 @@ const PORTABLE_INTRINSICS: &[&str] = &[
 const RIGID_INTRINSICS: &[&str] = &[
     "is.fpclass", "load.relative", "threadlocal.address", "experimental.constrained.", "x86.sse", "x86.ssse3.",
     "x86.avx", "x86.bmi.", "x86.aesni.", "x86.pclmulqdq", "x86.sha", "aarch64.neon.", "aarch64.crc32", "arm.neon.",
+    "pdep", "pext",
 ];
 
 pub fn is_portable_intrinsic(name: &str) -> bool {
@@ -355,6 +360,7 @@ pub fn operand_is_fixed(inst: Inst, index: usize, is_freestanding: bool) -> bool
     let is_rigid = |name: &str| {
         !is_portable_intrinsic(name)
             || name.ends_with(".inline")
+            || matches!(name, "llvm.masked.sdiv" | "llvm.masked.udiv" | "llvm.masked.srem" | "llvm.masked.urem")
             || ["llvm.expect", "llvm.pow", "llvm.ldexp"].iter().any(|start| name.starts_with(start))
             || is_freestanding && operand.ty().kind() != TypeKind::Pointer
     };

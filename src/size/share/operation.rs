@@ -29,6 +29,8 @@ const PORTABLE_METADATA: &[&str] = &[
     "unpredictable",
     "prof",
     "noalias.addrspace",
+    "nofpclass",
+    "mem.cache_hint",
 ];
 
 /// Metadata that changes what code is emitted, and so must be equal.

@@ -21,7 +21,7 @@ const OWN_ATTRIBUTES: &[&str] = &[
     "dontcall-warn", "hot", "inlinehint", "jumptable", "memory", "modular-format", "mustprogress", "nobuiltin",
     "nocallback", "nocreateundeforpoison", "nodivergencesource", "noduplicate", "nofree", "noinline", "nomerge",
     "norecurse", "noreturn", "nosync", "optsize", "speculatable", "vector-function-abi-variant", "wasm-export-name",
-    "willreturn",
+    "willreturn", "flatten",
 ];
 
 fn rule(name: &str) -> Rule {

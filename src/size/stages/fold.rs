@@ -40,7 +40,7 @@ fn description(stream: &Stream, info: &FunctionInfo) -> Vec<u64> {
         vec![info.environment.into(), function.value_type().id(), function.ty().id(), function.convention().into()];
     describe_attributes(function.attributes(), function.arguments().len(), &mut key);
     key.extend(is_sanitized(function).then(|| function.attributes().id().number()));
-    let is_binding = |kind| !matches!(module.metadata_kind_name(kind).as_str(), "dbg" | "prof");
+    let is_binding = |kind| !matches!(module.metadata_kind_name(kind).as_str(), "dbg" | "prof" | "guid");
     key.extend(function.metadata().into_iter().filter(|(kind, _)| is_binding(*kind)).map(|(_, node)| node.id()));
     let calls_itself = is_settled(function);
     for pos in info.nodes.clone() {
