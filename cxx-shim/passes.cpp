@@ -45,6 +45,8 @@ struct RustPass {
 // Made on demand: a static constructor would call into LLVM before the version check.
 cl::opt<std::string> *CommandLineOption;
 
+thread_local bool SkipsOptionalPasses;
+
 WhittlePhase phaseOf(bool, ThinOrFullLTOPhase Phase) __attribute__((unused));
 WhittlePhase phaseOf(bool, ThinOrFullLTOPhase Phase) {
   if (Phase == ThinOrFullLTOPhase::None)
@@ -116,14 +118,26 @@ void WhittleRegisterCallbacks(WhittlePassBuilder *Opaque, WhittleCallbacks Rust)
   PB.registerVectorizerStartEPCallback(AmongFunctionPasses(WhittleAtVectorizerStart));
   auto Started = std::make_shared<bool>(false);
   PB.registerPipelineStartEPCallback([Started](ModulePassManager &, OptimizationLevel) { *Started = true; });
+  PB.registerPipelineEarlySimplificationEPCallback(
+      [&PB, Extend, Started](ModulePassManager &Passes, OptimizationLevel Level, auto... Phase) {
+        Extend(WhittleAtEarlySimplification, phaseOf(*Started, Phase...), Level, {PB, &Passes, nullptr});
+      });
   PB.registerOptimizerLastEPCallback(
       [&PB, Extend, Started](ModulePassManager &Passes, OptimizationLevel Level, auto... Phase) {
         Extend(WhittleAtOptimizerLast, phaseOf(std::exchange(*Started, false), Phase...), Level, {PB, &Passes, nullptr});
       });
-  PB.registerFullLinkTimeOptimizationLastEPCallback([&PB, Extend](ModulePassManager &Passes, OptimizationLevel Level) {
-    Extend(WhittleAtFullLtoLast, WhittlePhasePostLink, Level, {PB, &Passes, nullptr});
-  });
+  auto InFullLto = [&PB, Extend](WhittlePoint Point) {
+    return [&PB, Extend, Point](ModulePassManager &Passes, OptimizationLevel Level) {
+      Extend(Point, WhittlePhasePostLink, Level, {PB, &Passes, nullptr});
+    };
+  };
+  PB.registerFullLinkTimeOptimizationEarlyEPCallback(InFullLto(WhittleAtFullLtoEarly));
+  PB.registerFullLinkTimeOptimizationLastEPCallback(InFullLto(WhittleAtFullLtoLast));
+  if (auto *Instrumentation = PB.getPassInstrumentationCallbacks())
+    Instrumentation->registerShouldRunOptionalPassCallback([](StringRef, auto) { return !SkipsOptionalPasses; });
 }
+
+void WhittleSkipOptionalPasses(bool On) { SkipsOptionalPasses = On; }
 
 void WhittleRegisterPassName(WhittlePassBuilder *Builder, WhittleText Name) {
   if (auto *Instrumentation = reinterpret_cast<PassBuilder *>(Builder)->getPassInstrumentationCallbacks())

@@ -7,7 +7,9 @@ typedef enum { WhittleChangedNothing, WhittleChangedInstructions, WhittleChanged
 typedef enum {
   WhittleAtScalarOptimizerLate,
   WhittleAtVectorizerStart,
+  WhittleAtEarlySimplification,
   WhittleAtOptimizerLast,
+  WhittleAtFullLtoEarly,
   WhittleAtFullLtoLast,
 } WhittlePoint;
 
@@ -40,6 +42,9 @@ void WhittleRegisterCallbacks(WhittlePassBuilder *Builder, WhittleCallbacks Call
 void WhittleRegisterPassName(WhittlePassBuilder *Builder, WhittleText StaticName);
 /* Fails, and drops the pass, where a module pass meets a function pipeline. */
 bool WhittleAddPass(WhittleSlot *Slot, WhittlePass Pass);
+
+/* While on, the pipelines of this thread run only their required passes. */
+void WhittleSkipOptionalPasses(bool On);
 
 void WhittleInitializeTargets(void);
 /* Register and Observer may be null. */

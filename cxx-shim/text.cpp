@@ -76,6 +76,18 @@ void WhittlePermuteCases(LLVMValueRef Ref, const uint32_t *Order) {
   }
 }
 
+void WhittleGetSourceName(LLVMValueRef Ref, WhittleSink Name) {
+  SmallVector<DIGlobalVariableExpression *> Globals;
+  if (auto *Global = dyn_cast<GlobalVariable>(unwrap(Ref)))
+    Global->getDebugInfo(Globals);
+  if (!Globals.empty())
+    return write(Name, Globals.front()->getVariable()->getName());
+  if (auto *Local = isa<Instruction, Argument>(unwrap(Ref)) ? LocalAsMetadata::getIfExists(unwrap(Ref)) : nullptr)
+    for (const DbgVariableRecord *Record : reverse(Local->getAllDbgVariableRecordUsers()))
+      if (Record->getExpression()->getNumElements() == 0)
+        return write(Name, Record->getVariable()->getName());
+}
+
 LLVMDbgRecordRef WhittleTakeRecord(LLVMValueRef Ref) {
   auto Records = unwrap<Instruction>(Ref)->getDbgRecordRange();
   if (Records.empty())

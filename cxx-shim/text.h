@@ -42,3 +42,5 @@ LLVMDbgRecordRef WhittleCopyRecordWithoutLocation(LLVMDbgRecordRef Record);
 /* Makes it the last record before Inst. */
 void WhittleInsertRecord(LLVMDbgRecordRef Record, LLVMValueRef Inst);
 void WhittleDeleteRecord(LLVMDbgRecordRef Record);
+/* The source variable that holds a value, if debug info names one. */
+void WhittleGetSourceName(LLVMValueRef Value, WhittleSink Name);

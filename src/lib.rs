@@ -6,6 +6,7 @@ mod graph;
 pub mod interpret;
 #[allow(unsafe_code)]
 pub mod llvm;
+mod lto;
 pub mod narrow;
 pub mod normalize;
 pub mod options;

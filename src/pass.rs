@@ -30,6 +30,9 @@ pub enum Point {
     /// Takes function passes only.
     VectorizerStart,
     OptimizerLast(Phase),
+    /// Before a ThinLTO back end has optimized anything.
+    ThinLtoEarly,
+    FullLtoEarly,
     FullLtoLast,
 }
 

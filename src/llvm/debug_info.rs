@@ -1,7 +1,7 @@
 //! Subprograms, source locations, and the debug values that name an instruction.
 
 use super::prelude::*;
-use llvm_sys::debuginfo::{LLVMGetSubprogram, LLVMStripModuleDebugInfo};
+use llvm_sys::debuginfo::{LLVMDIFileGetDirectory, LLVMDIScopeGetFile, LLVMGetSubprogram, LLVMStripModuleDebugInfo};
 
 impl Module {
     pub fn strip_debug_info(self) {
@@ -12,6 +12,15 @@ impl Module {
 impl Function {
     pub fn has_subprogram(self) -> bool {
         !unsafe { LLVMGetSubprogram(self.raw()) }.is_null()
+    }
+
+    /// The folder in which its compile unit was compiled.
+    pub fn compilation_directory(self) -> Option<Vec<u8>> {
+        let subprogram = Metadata(non_null(unsafe { LLVMGetSubprogram(self.raw()) })?);
+        let unit = subprogram.fields().into_iter().flatten().find(|field| field.class() == "DICompileUnit")?;
+        let (file, mut size) = (non_null(unsafe { LLVMDIScopeGetFile(unit.0) })?, 0);
+        let text = unsafe { LLVMDIFileGetDirectory(file, &mut size) };
+        Some(unsafe { borrow_bytes(text, size as usize) }.to_vec())
     }
 
     /// Gives it a subprogram with the name of `other`'s and `suffix`. False if that has no debug info.
@@ -57,5 +66,12 @@ impl Inst {
 
     pub fn drop_debug_values(self) {
         unsafe { WhittleDropDebugValues(self.raw()) }
+    }
+}
+
+impl Value {
+    /// The source variable that holds it, if debug info names one.
+    pub fn source_name(self) -> Option<String> {
+        Some(collect_text(|sink| unsafe { WhittleGetSourceName(self.raw(), sink) })).filter(|name| !name.is_empty())
     }
 }

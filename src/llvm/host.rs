@@ -26,6 +26,11 @@ impl Host {
         unsafe { WhittleForgetAnalyses(self.0, function.raw()) }
     }
 
+    /// While on, the rest of the pipeline runs only its required passes.
+    pub fn skip_optional_passes(self, on: bool) {
+        unsafe { WhittleSkipOptionalPasses(on) }
+    }
+
     /// Runs a pipeline that may name the passes of every loaded plugin, on a module of any context.
     pub fn run_pipeline(self, module: Module, pipeline: &str) -> Result<()> {
         attempt(|error| unsafe { WhittleRunHostPipeline(self.0, module.0, pipeline.into(), error) })

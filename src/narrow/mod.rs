@@ -57,6 +57,7 @@ pub const PASS: PassInfo = PassInfo {
         // After the passes that widen counters, and with no instcombine left before the vectorizer.
         Point::VectorizerStart => Some("no-neutral;no-size-code"),
         Point::ScalarOptimizerLate | Point::OptimizerLast(Phase::PreLink) => None,
+        Point::ThinLtoEarly | Point::FullLtoEarly => None,
         // What is measured here is what the back end gets.
         Point::OptimizerLast(_) | Point::FullLtoLast => Some("no-neutral;no-speed-code"),
     },

@@ -3,7 +3,7 @@
 mod barrier;
 pub mod foreign;
 mod table;
-mod version;
+pub mod version;
 
 use crate::llvm::ffi::*;
 use crate::llvm::observe::Observer;
@@ -92,6 +92,8 @@ unsafe extern "C" fn extend(point: WhittlePoint, phase: WhittlePhase, optimizing
     let point = match (point, phase) {
         (WhittleAtScalarOptimizerLate, _) => Point::ScalarOptimizerLate,
         (WhittleAtVectorizerStart, _) => Point::VectorizerStart,
+        (WhittleAtEarlySimplification, WhittlePhasePostLink) => Point::ThinLtoEarly,
+        (WhittleAtFullLtoEarly, _) => Point::FullLtoEarly,
         (WhittleAtFullLtoLast, _) => Point::FullLtoLast,
         (WhittleAtOptimizerLast, WhittlePhaseCompile) => Point::OptimizerLast(Phase::Compile),
         (WhittleAtOptimizerLast, WhittlePhasePreLink) => Point::OptimizerLast(Phase::PreLink),

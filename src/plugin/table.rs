@@ -2,11 +2,12 @@
 
 use crate::options::{Options, options_of, split_outside_brackets};
 use crate::pass::{Pass, PassInfo, Point};
-use crate::{narrow, normalize, reduce, similarity, size};
+use crate::{lto, narrow, normalize, reduce, similarity, size};
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
 pub const PASSES: &[&PassInfo] = &[
+    &lto::PASS,
     &normalize::PASS,
     &narrow::PASS,
     &similarity::PASS,
@@ -54,7 +55,8 @@ pub fn automatic(point: Point, optimizing: bool, settings: &str) -> Result<Vec<C
         let stage_setting = |item| (info.name == size::SHRINK.name && is_stage(item)).then_some(item);
         let chosen = items.iter().filter_map(|&item| options_of(item, info.name).or(stage_setting(item))).collect_vec();
         let is_last = matches!(point, Point::OptimizerLast(_) | Point::FullLtoLast);
-        let defaults = match Point::OF_PLAIN_COMPILATION.into_iter().any(|point| (info.automatic)(point).is_some()) {
+        let mut usual = Point::OF_PLAIN_COMPILATION.into_iter().chain([Point::FullLtoEarly]);
+        let defaults = match usual.any(|point| (info.automatic)(point).is_some()) {
             true => (info.automatic)(point).filter(|_| optimizing)?,
             false => (is_last && !chosen.is_empty()).then_some("")?,
         };

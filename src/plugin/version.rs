@@ -10,6 +10,17 @@ use std::ptr::null_mut;
 #[unsafe(link_section = ".init_array.00101")]
 static ON_LOAD: extern "C" fn() = on_load;
 
+pub const SUPPORTED: &str = env!("WHITTLE_LLVM_SUPPORTED");
+
+/// The name of this LLVM's `tool`, and where it is installed.
+pub fn matching(tool: &str) -> String {
+    let name = format!("{tool}-{MAJOR}");
+    match which::which(&name) {
+        Ok(path) => format!("{name} (installed at {})", path.display()),
+        Err(_) => format!("{name} (not found on PATH)"),
+    }
+}
+
 /// `None` before LLVM 16, which has no call that tells.
 fn host_major() -> Option<c_uint> {
     type GetVersion = unsafe extern "C" fn(*mut c_uint, *mut c_uint, *mut c_uint);
@@ -25,7 +36,8 @@ extern "C" fn on_load() {
         let found = host.map_or("one older than 16, or exports none".to_owned(), |major| format!("LLVM {major}"));
         eprintln!(
             "whittle: this plugin was built for LLVM {MAJOR}, but the host uses {found}. Use an LLVM {MAJOR} host, \
-             or rebuild Whittle with LLVM_CONFIG set to the host's llvm-config (19 to 22)."
+             such as {}, or rebuild Whittle with LLVM_CONFIG set to the host's llvm-config ({SUPPORTED}).",
+            matching("clang")
         );
         std::process::exit(1);
     }

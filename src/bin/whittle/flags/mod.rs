@@ -1,12 +1,17 @@
 //! `whittle flags`: what to pass to a host so that it loads the plugin.
 
+mod compiler;
+mod rust;
+
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
+use compiler::Compiler;
 use itertools::Itertools;
 use std::io::Write;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::{env, fs};
 use whittle::llvm::MAJOR;
+use whittle::plugin::version::matching;
 
 /// Print the flags that load the plugin into a compiler or linker
 ///
@@ -22,6 +27,9 @@ pub struct Arguments {
     /// Options of the passes, like 'whittle-shrink<skip=isr_*>,no-whittle-narrow' [default: $WHITTLE_OPTIONS]
     #[arg(long, value_name = "TEXT")]
     options: Option<String>,
+    /// With `rustc`, let it write a staticlib. That holds bitcode, so link it with clang and `whittle flags lto`
+    #[arg(long)]
+    bitcode_staticlib: bool,
     /// How to separate the flags
     #[arg(long, value_enum, default_value_t = Format::Words)]
     format: Format,
@@ -33,9 +41,9 @@ enum Host {
     Clang,
     /// For LDFLAGS, when clang links with -flto or -flto=thin
     Lto,
-    /// For RUSTFLAGS. The plugin runs in the linker
+    /// For RUSTFLAGS, on Linux targets. The plugin runs in the linker
     Rustc,
-    /// For RUSTFLAGS, with unstable options. The plugin runs in rustc
+    /// For RUSTFLAGS, with unstable options. The plugin runs in rustc, for any target and crate type
     RustcNightly,
     /// For opt, beside -passes
     Opt,
@@ -58,9 +66,11 @@ struct Plugin {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let host = arguments.host;
-    match &arguments.compiler {
-        Some(compiler) => host.check(&words_of(compiler))?,
-        None => host.warn_about_usual_compiler(),
+    let compiler = Compiler::new(&arguments.compiler.clone().unwrap_or_else(|| host.usual_compiler()));
+    match host.check(&compiler) {
+        // The build may name another compiler where this program cannot see it.
+        Err(mismatch) if arguments.compiler.is_none() => eprintln!("whittle: warning: {mismatch:#}"),
+        outcome => outcome?,
     }
     let environment = env::var("WHITTLE_OPTIONS").unwrap_or_default();
     let options = arguments.options.unwrap_or_else(|| environment.clone());
@@ -69,7 +79,18 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         "rustc cannot pass options to a plugin; set WHITTLE_OPTIONS for both this command and the build"
     );
     whittle::plugin::check_options(&options)?;
-    let flags = host.flags(&Plugin::beside_this_program()?, &options);
+    let mut flags = host.flags(&Plugin::beside_this_program()?, &options);
+    if host == Host::Rustc {
+        flags.extend(rust::linker_flags(&compiler));
+        if !arguments.bitcode_staticlib {
+            flags.extend(
+                rust::staticlib_refusal()
+                    .inspect_err(|error| eprintln!("whittle: warning: {error:#}"))
+                    .into_iter()
+                    .flatten(),
+            );
+        }
+    }
     writeln!(std::io::stdout(), "{}", arguments.format.join(&flags, host)?)?;
     Ok(ExitCode::SUCCESS)
 }
@@ -117,60 +138,33 @@ impl Host {
         }
     }
 
-    /// Only a warning, since the build may name another compiler where this program cannot see it.
-    fn warn_about_usual_compiler(self) {
-        let compiler = match self {
+    fn usual_compiler(self) -> String {
+        match self {
             Self::Opt => "opt".to_owned(),
             _ if self.is_rust() => env::var("RUSTC").unwrap_or("rustc".to_owned()),
             _ => env::var("CC").unwrap_or("clang".to_owned()),
-        };
-        if let Err(mismatch) = self.check(&words_of(&compiler)) {
-            eprintln!("whittle: warning: {mismatch:#}");
         }
     }
 
-    fn check(self, compiler: &[&str]) -> Result<()> {
+    fn check(self, compiler: &Compiler) -> Result<()> {
         match self {
-            Self::Clang => check_version(compiler, "--version", "clang version ", &format!("clang-{MAJOR}")),
+            Self::Clang => compiler.check_version("--version", "clang version ", &matching("clang")),
             Self::Lto => {
                 Self::Clang.check(compiler)?;
-                let lld = output_of(compiler, "-print-prog-name=ld.lld")?;
-                check_version(&[lld.trim()], "--version", "LLD ", &format!("lld-{MAJOR}"))
+                let target = compiler.ask(&["-dumpmachine"])?;
+                ensure!(
+                    !target.starts_with("wasm") && !target.contains("windows"),
+                    "the linker for {target} loads no plugins; compile without -flto, with `whittle flags clang` alone"
+                );
+                let lld = compiler.ask(&["-print-prog-name=ld.lld"])?;
+                Compiler::new(&lld).check_version("--version", "LLD ", &matching("lld"))
             }
             Self::Rustc | Self::RustcNightly => {
-                check_version(compiler, "-vV", "LLVM version: ", &format!("a Rust release with LLVM {MAJOR}"))
+                compiler.check_version("-vV", "LLVM version: ", &format!("a Rust release with LLVM {MAJOR}"))?;
+                if self == Self::Rustc { rust::check_target(compiler) } else { Ok(()) }
             }
-            Self::Opt => check_version(compiler, "--version", "LLVM version ", &format!("opt-{MAJOR}")),
+            Self::Opt => compiler.check_version("--version", "LLVM version ", &matching("opt")),
         }
-    }
-}
-
-/// A compiler is either a path, or a command line like `ccache clang`.
-fn words_of(compiler: &str) -> Vec<&str> {
-    if fs::exists(compiler).is_ok_and(|is_path| is_path) {
-        vec![compiler]
-    } else {
-        compiler.split_whitespace().collect()
-    }
-}
-
-fn output_of(command: &[&str], flag: &str) -> Result<String> {
-    let (program, arguments) = command.split_first().context("the compiler's name is empty")?;
-    let output = Command::new(program).args(arguments).arg(flag).output();
-    Ok(String::from_utf8_lossy(&output.with_context(|| format!("cannot run {program}"))?.stdout).into_owned())
-}
-
-/// Checks the major version that `command flag` prints after `label`.
-fn check_version(command: &[&str], flag: &str, label: &str, remedy: &str) -> Result<()> {
-    let name = command.join(" ");
-    let output = output_of(command, flag).with_context(|| format!("the plugin needs {remedy}"))?;
-    match output.split_once(label).and_then(|(_, version)| version.split('.').next()?.parse::<u32>().ok()) {
-        Some(MAJOR) => Ok(()),
-        Some(major) => bail!(
-            "{name} uses LLVM {major}, but this plugin is for LLVM {MAJOR}; use {remedy}, or a Whittle built for LLVM \
-             {major} if that is 19 to 22"
-        ),
-        None => bail!("{name} cannot load the plugin, which needs {remedy}"),
     }
 }
 
