@@ -42,6 +42,7 @@ for name in ("HOME", "CARGO_HOME", "RUSTUP_HOME"):
         config.environment[name] = os.environ[name]
 
 config.available_features.add(f"llvm-{major}")
+config.available_features.add(f"host-{os.uname().machine}")
 config.available_features.update(f"llvm-{old}-or-newer" for old in range(19, major + 1))
 # `%runs PIPELINE FILE` checks that main returns 0 after the pipeline, and again after a following O2.
 runs = f"bash {shlex.quote(str(Path(__file__).parent / 'runs.sh'))} %opt"

@@ -18,3 +18,4 @@ pub mod reduce;
 pub mod sandbox;
 pub mod similarity;
 pub mod size;
+pub mod triage;

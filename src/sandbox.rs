@@ -12,6 +12,8 @@ use std::io::{Read, Seek, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
+const BACK_STATUS: i32 = 123;
+const ERROR_STATUS: i32 = 125;
 const MOST_OUTPUT_BYTES: u64 = 256 << 20;
 /// How many lines of a failed fork's messages an error shows.
 const LINES_SHOWN: usize = 12;
@@ -44,6 +46,29 @@ impl Exit<'_> {
         let mut file = self.0;
         unsafe { libc::_exit(file.write_all(answer).is_err().into()) }
     }
+
+    pub fn failing(&self, error: &anyhow::Error) -> ! {
+        eprintln!("{error:#}");
+        unsafe { libc::_exit(ERROR_STATUS) }
+    }
+
+    /// Forks again, and gives true in the copy, which has `limit` to itself. If the copy goes `back`, this gives false.
+    /// Any other end of the copy is the end of this process too.
+    pub fn branch(&self, limit: Duration) -> Result<bool> {
+        let ForkResult::Parent { child } = unsafe { fork() }.context("cannot start a process")? else {
+            limit_cpu_time(limit);
+            return Ok(true);
+        };
+        match waitpid(child, None)? {
+            WaitStatus::Exited(_, BACK_STATUS) => Ok(false),
+            WaitStatus::Exited(_, status) => unsafe { libc::_exit(status) },
+            _ => unsafe { libc::_exit(1) },
+        }
+    }
+
+    pub fn back(&self) -> ! {
+        unsafe { libc::_exit(BACK_STATUS) }
+    }
 }
 
 struct Finished {
@@ -71,10 +96,9 @@ fn in_fork(work: impl FnOnce(&Exit) -> Result<Vec<u8>>) -> Result<Finished> {
     }));
     match outcome {
         Ok(Ok(bytes)) => Exit(&answer).with(&bytes),
-        Ok(Err(error)) => eprintln!("{error:#}"),
-        Err(_panic) => {}
+        Ok(Err(error)) => Exit(&answer).failing(&error),
+        Err(_panic) => unsafe { libc::_exit(1) },
     }
-    unsafe { libc::_exit(1) }
 }
 
 /// Gives the answer of `work`, which compiles something. It is an error if that crashes or takes too long.
@@ -85,6 +109,7 @@ pub fn compile(limit: Duration, work: impl FnOnce(&Exit) -> Result<Vec<u8>>) -> 
     })?;
     match status {
         WaitStatus::Exited(_, 0) => Ok(answer),
+        WaitStatus::Exited(_, ERROR_STATUS) => bail!("{}", log.trim_end()),
         WaitStatus::Signaled(_, Signal::SIGPROF, _) => {
             bail!("the pipeline has not ended after {limit:.0?}; for a hang, use `whittle reduce --hang`")
         }
@@ -106,6 +131,18 @@ pub fn is_for_host(module: Module) -> bool {
     triple.is_empty() || triple.starts_with(std::env::consts::ARCH) && triple.contains(std::env::consts::OS)
 }
 
+unsafe extern "C" {
+    fn on_exit(handler: extern "C" fn(i32, *mut libc::c_void) -> !, argument: *mut libc::c_void) -> i32;
+}
+
+/// Ends the program without the exit handlers of Whittle and LLVM.
+extern "C" fn leave(status: i32, _: *mut libc::c_void) -> ! {
+    unsafe {
+        libc::fflush(std::ptr::null_mut());
+        libc::_exit(status)
+    }
+}
+
 /// Runs `main` as `lli` would, with no input. The limit is on the CPU time of the program, without compiling it.
 pub fn run_natively(module: Module, optimize: bool, limit: Duration) -> Result<Native> {
     const STARTED: &[u8] = b"started";
@@ -117,13 +154,11 @@ pub fn run_natively(module: Module, optimize: bool, limit: Duration) -> Result<N
             _ = { *answer }.write_all(STARTED);
             _ = setrlimit(Resource::RLIMIT_FSIZE, MOST_OUTPUT_BYTES, MOST_OUTPUT_BYTES);
             limit_cpu_time(limit);
+            unsafe { on_exit(leave, std::ptr::null_mut()) };
             // The clock catches a program that waits for ever.
             unsafe { libc::alarm(10 + 4 * limit.as_secs() as u32) };
         })?;
-        unsafe {
-            libc::fflush(std::ptr::null_mut());
-            libc::_exit(status)
-        }
+        leave(status, std::ptr::null_mut())
     })?;
     ensure!(answer == STARTED, "the program cannot be compiled and linked{}", quote(&log));
     Ok(match status {

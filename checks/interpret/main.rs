@@ -41,7 +41,9 @@ fn agrees(seed: u64) -> Result<bool> {
     let context = Context::new();
     let full_size = ["--max-funcs", "10", "--max-block-depth", "5", "--max-array-dim", "3"];
     let limits: &[&str] = if seed.is_multiple_of(3) { &full_size } else { &[] };
-    let module = context.parse(&csmith::bitcode(seed, limits, &["-O2"])?, "csmith")?;
+    // csmith takes the addresses of packed fields, and then makes misaligned accesses through them.
+    let options = [limits, &["--no-packed-struct"]].concat();
+    let module = context.parse(&csmith::bitcode(seed, &options, &["-O2"])?, "csmith")?;
     let Native::Ended(expected) = sandbox::run_natively(*module, false, NATIVE_LIMIT)? else { return Ok(false) };
     for pipeline in ["no-op-module"].into_iter().chain(seed.is_multiple_of(4).then_some("default<O2>")) {
         module.run_passes(pipeline)?;

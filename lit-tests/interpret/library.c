@@ -101,6 +101,10 @@ int main(void) {
   printf("\n%u %d %d %d %d %d %d\n", mixed, lanes[0], lanes[1], fields.high, overflows, product, threaded(5));
   printf("%lu %d\n", (unsigned long)((unsigned __int128)mixed * -1UL >> 64), __atomic_fetch_add(numbers, 1, __ATOMIC_SEQ_CST));
 
+  int drawn = rand();
+  srand(77);
+  printf("%d %d\n", drawn, rand());
+
   switch (setjmp(escape)) {
   case 0:
     dive(5);

@@ -227,6 +227,12 @@ define void @call_type() {
   ret void
 }
 
+; CHECK: extension: undefined behaviour: a call and a function that disagree on 'zeroext' or 'signext'
+define void @extension() {
+  %r = call signext i8 @one(i8 1)
+  ret void
+}
+
 ; CHECK: call_variable: undefined behaviour: a call through a pointer that is no function
 define void @call_variable() {
   call void @pair()

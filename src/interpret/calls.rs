@@ -17,6 +17,12 @@ impl Contract {
     }
 }
 
+/// Whether the side that takes a value counts on no extension that the other does not make.
+fn extends_alike(taker: Option<&Facts>, giver: Option<&Facts>) -> bool {
+    let [taken, given] = [taker, giver].map(|facts| facts?.extension);
+    taken.is_none() || taken == given
+}
+
 fn site(step: &Step) -> Option<&CallSite> {
     if let Op::Call(site) = &step.op { Some(site) } else { None }
 }
@@ -63,6 +69,16 @@ impl<'a> Machine<'a> {
                 ty.return_type() == own.return_type() && own.parameters() == site.argument_types && !own.is_variadic()
             };
             require(site.contract.ty == code.contract.ty || fits(), "a call whose type is not that of the function")?;
+            // A back end reads the attributes of a callee that it can see.
+            let agrees = |index| {
+                let passed = site.contract.parameter(index);
+                site.is_direct && extends_alike(passed, None) || extends_alike(code.contract.parameter(index), passed)
+            };
+            let is_result_sound = extends_alike(site.contract.result.as_deref(), code.contract.result.as_deref());
+            require(
+                is_result_sound && (0..code.parameters.len()).all(agrees),
+                "a call and a function that disagree on 'zeroext' or 'signext'",
+            )?;
             return self.enter(code, Some(step), arguments);
         }
         let result = match &mut self.outside {

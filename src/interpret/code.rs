@@ -70,6 +70,7 @@ pub struct CallSite {
     pub arguments: Vec<Operand>,
     pub argument_types: Vec<Type>,
     pub contract: Contract,
+    pub is_direct: bool,
     pub is_tail: bool,
     /// The normal edge and the unwind edge of an invoke.
     pub edges: Option<[Edge; 2]>,

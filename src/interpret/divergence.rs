@@ -21,7 +21,10 @@ const LONGEST_TRIAL: u64 = 2_000_000;
 /// Each function is tried so often whatever that costs. Later trials may take a multiple of the run's own work.
 const FREE_TRIALS: u32 = 4;
 const WORK_FACTOR: u64 = 8;
+/// What asking a `Rival::Judge` costs, in steps.
+const JUDGE_WORK: u64 = 400_000;
 const MOST_OBSERVATIONS: usize = 48;
+const MOST_DIFFERENCES: usize = 4;
 
 /// A scalar in memory, with the value that it should have after the call.
 #[derive(Clone, Copy)]
@@ -70,6 +73,17 @@ impl Trial {
         Some(Self { outcome, output, memory: memory.raw, reads: memory.reads?, steps: machine.steps })
     }
 
+    /// `None` if the interpreter does not know.
+    fn ends_like(&self, new: &Self, before: &Memory) -> Option<bool> {
+        let returns_alike = match (&self.outcome, &new.outcome) {
+            (_, Err(fault)) if matches!(**fault, Fault::Unknown(_)) => return None,
+            (Ok(old), Ok(new)) => old.iter().zip(new).all(|(old, new)| new.refines(old) || is_fresh(old.tag, before)),
+            (Err(old), Err(new)) => old == new,
+            _ => false,
+        };
+        Some(returns_alike && self.output == new.output)
+    }
+
     fn is_complete(&self) -> bool {
         self.outcome.as_ref().err().is_none_or(|fault| matches!(**fault, Fault::Ended(_)))
     }
@@ -112,8 +126,15 @@ enum Finding {
     Wrong(Box<Suspect>),
 }
 
+/// What a call is compared with.
+enum Rival<'a> {
+    Version(&'a Program),
+    /// Says whether a call goes wrong, at a great cost.
+    Judge(&'a dyn Fn(&Suspect) -> bool),
+}
+
 struct Search<'a> {
-    new: &'a Program,
+    rival: Rival<'a>,
     shared: Rc<Shared>,
     trials: FxHashMap<Function, u32>,
     work: u64,
@@ -129,31 +150,27 @@ impl Search<'_> {
         if *trials > FREE_TRIALS && self.work > WORK_FACTOR * (machine.steps + LONGEST_TRIAL) {
             return Some(Finding::Same);
         }
-        let twin = self.new.module.global(&function.name_bytes())?.as_function()?;
         let count: u32 = frame.code.parameters.iter().map(|parameter| parameter.lanes).sum();
         let arguments = machine.registers[frame.base..][..count as usize].to_vec();
-        if twin.is_declaration() || twin.value_type() != function.value_type() || frame.code.is_variadic {
-            return None;
-        }
+        (!frame.code.is_variadic).then_some(())?;
         let old = Trial::run(machine.program, machine, function, &arguments, LONGEST_TRIAL)?;
         self.work +=
             2 * (old.steps + before.objects.len() as u64 + (old.memory.bytes_copied - before.bytes_copied) / 16);
         old.is_complete().then_some(())?;
-        let new = Trial::run(self.new, machine, twin, &arguments, 8 * old.steps + 10_000)?;
-        let returns_alike = match (&old.outcome, &new.outcome) {
-            (_, Err(fault)) if matches!(**fault, Fault::Unknown(_)) => return None,
-            (Ok(old), Ok(new)) => old.iter().zip(new).all(|(old, new)| new.refines(old) || is_fresh(old.tag, before)),
-            (Err(old), Err(new)) => old == new,
-            _ => false,
-        };
         let pointer_bytes = machine.program.pointer_bits as usize / 8;
-        let other = if new.is_complete() { &new.memory } else { before };
-        let mut observations = differences(before, &old.memory, other, pointer_bytes);
-        if returns_alike && observations.is_empty() && old.output == new.output {
-            return Some(Finding::Same);
+        let mut observations = None;
+        if let Rival::Version(version) = self.rival {
+            let twin = version.module.global(&function.name_bytes())?.as_function()?;
+            (!twin.is_declaration() && twin.value_type() == function.value_type()).then_some(())?;
+            let new = Trial::run(version, machine, twin, &arguments, 8 * old.steps + 10_000)?;
+            let ends_alike = old.ends_like(&new, before)?;
+            observations = new.is_complete().then(|| differences(before, &old.memory, &new.memory, pointer_bytes));
+            if ends_alike && observations.as_ref().is_some_and(Vec::is_empty) {
+                return Some(Finding::Same);
+            }
+            observations.iter_mut().for_each(|differing| differing.truncate(MOST_DIFFERENCES));
         }
-        observations.truncate(if new.is_complete() { 4 } else { MOST_OBSERVATIONS });
-        Some(Finding::Wrong(Box::new(Suspect {
+        let suspect = Suspect {
             function,
             arguments,
             result: old
@@ -162,12 +179,19 @@ impl Search<'_> {
                 .filter(|result| result.iter().all(Scalar::is_defined))
                 .unwrap_or_default()
                 .to_vec(),
-            observations,
+            observations: observations.unwrap_or_else(|| differences(before, &old.memory, before, pointer_bytes)),
             frees: before.objects.keys().any(|object| !old.memory.objects.contains_key(object)),
             memory: before.clone(),
             reads: old.reads,
             shared: self.shared.clone(),
-        })))
+        };
+        if let Rival::Judge(is_wrong) = self.rival {
+            self.work += JUDGE_WORK;
+            if !is_wrong(&suspect) {
+                return Some(Finding::Same);
+            }
+        }
+        Some(Finding::Wrong(Box::new(suspect)))
     }
 
     fn run(&mut self, machine: &mut Machine, found: &mut Vec<Suspect>) -> Outcome<()> {
@@ -195,17 +219,25 @@ impl Search<'_> {
     }
 }
 
+fn search(program: &Program, rival: Rival, budget: u64) -> Vec<Suspect> {
+    let mut found = Vec::new();
+    if let Ok(mut machine) = Machine::new(program, budget) {
+        let shared = Rc::new(Shared { globals: program.globals(), initial: machine.memory.raw.clone() });
+        // What was found stands, however the run ends.
+        _ = Search { rival, shared, trials: FxHashMap::default(), work: 0 }.run(&mut machine, &mut found);
+    }
+    found
+}
+
 /// The calls of a run of `old` that `new` gets wrong, each inside the one before it. The modules share a context.
 pub fn suspects(old: Module, new: Module, budget: u64) -> Vec<Suspect> {
-    let mut found = Vec::new();
-    let mut search = || {
-        let mut old = Program::new(old, World::First).ok()?;
-        let new = old.twin(new).ok()?;
-        old.addresses = new.addresses;
-        let mut machine = Machine::new(&old, budget).ok()?;
-        let shared = Rc::new(Shared { globals: old.globals(), initial: machine.memory.raw.clone() });
-        Search { new: &new, shared, trials: FxHashMap::default(), work: 0 }.run(&mut machine, &mut found).ok()
-    };
-    search();
-    found
+    let Ok(mut old) = Program::new(old, World::First) else { return Vec::new() };
+    let Ok(new) = old.twin(new) else { return Vec::new() };
+    old.addresses = new.addresses;
+    search(&old, Rival::Version(&new), budget)
+}
+
+/// The same, where only the caller can tell whether a call goes wrong.
+pub fn suspects_by(module: Module, budget: u64, is_wrong: &dyn Fn(&Suspect) -> bool) -> Vec<Suspect> {
+    Program::new(module, World::First).map_or(Vec::new(), |program| search(&program, Rival::Judge(is_wrong), budget))
 }

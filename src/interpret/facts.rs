@@ -5,7 +5,7 @@ use super::float::Rules;
 use super::memory::{Access, Memory};
 use super::scalar::{Kind, Scalar, mask};
 use super::stop::{Outcome, undefined, unknown};
-use crate::llvm::{Attributes, Flags, Inst, Module, Place};
+use crate::llvm::{Attributes, Flags, Inst, Module, Opcode, Place};
 use itertools::Itertools;
 
 /// Broken, these make the value poison. Only `noundef` and `dereferenceable` make the behaviour undefined.
@@ -22,6 +22,8 @@ pub struct Facts {
     /// The size of the copy that the callee gets.
     pub by_value: Option<u64>,
     pub is_returned: bool,
+    /// `zeroext` or `signext`, as an opcode.
+    pub extension: Option<Opcode>,
     pub usage: Usage,
 }
 
@@ -67,6 +69,8 @@ impl Facts {
                     facts.ranges.extend(bounds.map(|bound| bound as u128).collect_tuple::<(_, _)>());
                 }
                 "byval" => facts.by_value = attribute.ty().map(|ty| module.layout().allocated_bytes(ty)),
+                "zeroext" => facts.extension = Some(Opcode::ZExt),
+                "signext" => facts.extension = Some(Opcode::SExt),
                 "returned" => facts.is_returned = true,
                 "readnone" => (facts.usage.no_read, facts.usage.no_write) = (true, true),
                 "readonly" => facts.usage.no_write = true,

@@ -294,6 +294,7 @@ impl Reader<'_> {
             arguments: values.iter().map(|&value| self.operand(value)).try_collect()?,
             argument_types: values.iter().map(|value| value.ty()).collect(),
             contract,
+            is_direct: call.callee().as_constant().is_some(),
             is_tail: matches!(call.tail_kind(), TailKind::Tail | TailKind::MustTail),
             edges: (call.opcode() == Opcode::Invoke).then(|| self.two_edges(*call)).transpose()?,
         })

@@ -33,7 +33,7 @@ mod shape;
 mod stop;
 
 pub use capture::Capture;
-pub use divergence::{Observation, Suspect, suspects};
+pub use divergence::{Observation, Suspect, suspects, suspects_by};
 pub use library::is_library_function;
 pub use machine::{Machine, Reply};
 pub use program::Program;

@@ -165,9 +165,13 @@ const UNCHECKED_ATTRIBUTES: &[&str] = &[
     "dead_on_return",
     "dead_on_unwind",
     "initializes",
+    "no-infs-fp-math",
+    "no-nans-fp-math",
+    "no-signed-zeros-fp-math",
     "nofree",
     "norecurse",
     "speculatable",
+    "unsafe-fp-math",
     "writable",
 ];
 const UNCHECKED_METADATA: &[&str] =

@@ -49,3 +49,12 @@ pub fn expand_pipeline(pipeline: &str) -> Result<String> {
     .with_context(|| format!("bad pipeline '{pipeline}'"))?;
     Ok(text)
 }
+
+/// Sets options of LLVM and of the loaded plugins, as on the command line of `opt`. A bad one ends the process.
+pub fn set_options(options: &[String]) -> Result<()> {
+    let words = ["whittle"].into_iter().chain(options.iter().map(String::as_str)).map(CString::new);
+    let words = words.collect::<Result<Vec<_>, _>>()?;
+    let pointers = Vec::from_iter(words.iter().map(|word| word.as_ptr()));
+    unsafe { llvm_sys::support::LLVMParseCommandLineOptions(pointers.len() as i32, pointers.as_ptr(), c"".as_ptr()) };
+    Ok(())
+}

@@ -1,5 +1,6 @@
 //! Modules as bytes: the candidates that a test sees, and the best one so far.
 
+use super::Harness;
 use crate::llvm::surgery::{Format, ModuleText, Standalone};
 use crate::llvm::{Context, Module};
 use anyhow::Result;
@@ -58,8 +59,9 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// Fails if the candidate does not parse.
-    pub fn new(candidate: Candidate, format: Format) -> Result<Self> {
+    pub fn new(candidate: Candidate, format: Format, harness: Option<&dyn Harness>) -> Result<Self> {
         let loaded = Standalone::new(|context| context.parse(&candidate.bytes, ""))?;
+        harness.inspect(|harness| harness.strip(loaded.module()));
         Ok(Self { bitcode: loaded.module().write(Format { bitcode: true, ..format }), candidate, loaded })
     }
 

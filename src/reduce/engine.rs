@@ -7,8 +7,8 @@ use super::reductions::{REDUCTIONS, Reduction, Role};
 use super::search::Search;
 use super::subject::Subject;
 use super::test::Runner;
-use crate::llvm::surgery::Format;
-use anyhow::{Result, bail};
+use crate::llvm::{Format, Module};
+use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::num::NonZeroUsize;
@@ -18,8 +18,22 @@ use std::rc::Rc;
 /// Not every gain makes a module smaller, but so many rounds that set no record are going nowhere.
 const IDLE_ROUNDS: usize = 4;
 
-/// What the user can choose about the search.
+/// Stands for every target that LLVM has no back end for.
+const NO_TARGET: &str = "unknown-unknown-unknown";
+
+/// Code that every candidate must have and no reduction should see, and a first test that costs little.
+pub trait Harness {
+    /// Takes that code off each new best module.
+    fn strip(&self, module: Module);
+    /// Puts it on a valid module, and says whether the result is worth a test.
+    fn complete(&self, module: Module) -> bool;
+}
+
+#[derive(Clone)]
 pub struct Plan {
+    /// What the engine chooses from.
+    pub table: Vec<&'static Reduction>,
+    pub harness: Option<Rc<dyn Harness>>,
     /// The reductions, in the order of every round. With `None`, the engine chooses.
     pub only: Option<Vec<&'static Reduction>>,
     pub skipped: Vec<&'static Reduction>,
@@ -31,7 +45,16 @@ pub struct Plan {
 
 impl Default for Plan {
     fn default() -> Self {
-        Self { only: None, skipped: Vec::new(), max_rounds: usize::MAX, jobs: NonZeroUsize::MIN, strict: false }
+        let table = REDUCTIONS.iter().filter(|reduction| reduction.role != Role::OnRequest).collect();
+        Self {
+            table,
+            harness: None,
+            only: None,
+            skipped: Vec::new(),
+            max_rounds: usize::MAX,
+            jobs: NonZeroUsize::MIN,
+            strict: false,
+        }
     }
 }
 
@@ -45,7 +68,7 @@ struct Step {
 }
 
 pub struct Engine<'a> {
-    plan: &'a Plan,
+    plan: Plan,
     format: Format,
     runner: Runner<'a>,
     output: Option<&'a Output>,
@@ -56,6 +79,8 @@ pub struct Engine<'a> {
     visited: FxHashSet<u128>,
     /// Windows judged, by a test or without one. Unlike the number of tests, this does not depend on `jobs`.
     tries: usize,
+    /// Whether the failure needs the back end that the triple names. `None` until that has been tested.
+    needs_triple: Option<bool>,
 }
 
 impl<'a> Engine<'a> {
@@ -63,14 +88,14 @@ impl<'a> Engine<'a> {
     pub fn new(
         input: Candidate,
         format: Format,
-        plan: &'a Plan,
         runner: Runner<'a>,
         output: Option<&'a Output>,
         progress: &'a Progress,
     ) -> Result<Self> {
         let (verdicts, visited) = (FxHashMap::default(), FxHashSet::from_iter([input.hash]));
-        let best = Rc::new(Snapshot::new(input, format)?);
-        let engine = Self { plan, format, runner, output, progress, best, verdicts, visited, tries: 0 };
+        let best = Rc::new(Snapshot::new(input, format, None)?);
+        let (plan, needs_triple) = (Plan::default(), None);
+        let engine = Self { plan, format, runner, output, progress, best, verdicts, visited, tries: 0, needs_triple };
         engine.save(Output::update)?;
         Ok(engine)
     }
@@ -83,10 +108,10 @@ impl<'a> Engine<'a> {
     pub fn save(&self, write: fn(&Output, &[u8]) -> Result<()>) -> Result<()> {
         match self.output {
             Some(output) if output.bitcode == self.format.bitcode => write(output, &self.best().bytes),
-            Some(output) => write(
-                output,
-                &bytes_of(self.best.module(), if output.bitcode { Format::BITCODE } else { Format::TEXT }),
-            ),
+            Some(output) => {
+                let format = if output.bitcode { Format::BITCODE } else { Format::TEXT };
+                write(output, &self.best().read(|module| bytes_of(module, format))?)
+            }
             None => Ok(()),
         }
     }
@@ -95,10 +120,17 @@ impl<'a> Engine<'a> {
         self.progress.reached(label, self.best().size, self.runner.runs());
     }
 
-    pub fn run(&mut self) -> Result<()> {
+    pub fn confirm(&mut self) -> Result<()> {
+        self.runner.confirm(&self.best.candidate)
+    }
+
+    pub fn run(&mut self, plan: Plan) -> Result<()> {
+        if plan.harness.is_some() {
+            self.best = Rc::new(Snapshot::new(self.best().clone(), self.format, plan.harness.as_deref())?);
+        }
+        self.plan = plan;
         let is_automatic = self.plan.only.is_none();
-        let defaults = || REDUCTIONS.iter().filter(|reduction| reduction.role != Role::OnRequest).collect();
-        let mut reductions = self.plan.only.clone().unwrap_or_else(defaults);
+        let mut reductions = self.plan.only.clone().unwrap_or_else(|| self.plan.table.clone());
         reductions.retain(|reduction| !self.plan.skipped.iter().any(|skipped| skipped.name == reduction.name));
         let mut tidy = reductions.iter().copied().filter(|one| is_automatic && one.role == Role::Tidy).collect_vec();
         let step = |reduction| Step { reduction, needed: 0, bytes_removed_per_try: 0, settled_on: None };
@@ -125,7 +157,19 @@ impl<'a> Engine<'a> {
                 steps.sort_by_key(|step| std::cmp::Reverse(step.bytes_removed_per_try));
             }
         }
-        self.runner.confirm(&self.best.candidate)
+        Ok(())
+    }
+
+    /// A test that uses the host's back end passes without a triple too, but that result would fail only on such hosts.
+    fn test_triple(&mut self) -> Result<()> {
+        if self.needs_triple.is_none() && !self.best.module().triple().is_empty() {
+            let elsewhere = self.best.copy(|module| {
+                module.set_triple(NO_TARGET);
+                Candidate::new(module, self.format)
+            });
+            self.needs_triple = Some(self.runner.judge(&[&elsewhere])? == [false]);
+        }
+        Ok(())
     }
 
     fn run_step(&mut self, step: &mut Step, hasty: bool) -> Result<()> {
@@ -152,6 +196,9 @@ impl<'a> Engine<'a> {
     }
 
     fn search(&mut self, subject: &mut Subject, expected: usize, hasty: bool) -> Result<Search> {
+        if subject.includes("target") {
+            self.test_triple()?;
+        }
         let start = self.best().hash;
         let mut search = Search::new(subject.count(&self.best), self.best().size.instructions, expected, hasty);
         while search.window().is_some() {
@@ -194,17 +241,24 @@ impl<'a> Engine<'a> {
 
     /// `None` if the result is invalid, no gain, or has been the best before.
     fn build(&self, subject: &Subject, window: Range<usize>) -> Result<Option<Candidate>> {
-        let build = || {
-            subject.apply(&self.best, window, |module| module.verify().map(|()| Candidate::new(module, self.format)))
+        let finish = |module: Module| {
+            if self.needs_triple == Some(true) {
+                module.set_triple(&self.best.module().triple());
+            }
+            module.verify()?;
+            let is_complete = self.plan.harness.as_ref().is_none_or(|harness| harness.complete(module));
+            Ok(is_complete.then(|| Candidate::new(module, self.format)))
         };
+        let build = || subject.apply(&self.best, window, finish);
         let built = match subject {
             // LLVM's passes may be what crashes or hangs, and may make the module larger.
             Subject::Sites(Reduction { role: Role::LastResort, .. }) => {
-                let bytes = self.runner.in_fork(self.best(), || Ok(build()?.bytes))?;
+                let bytes =
+                    self.runner.in_fork(self.best(), || Ok(build()?.context("it is not worth a test")?.bytes))?;
                 let built = bytes.and_then(|bytes| Candidate::from_bytes(&bytes, self.format).ok());
                 built.filter(|built| built.size.instructions < self.best().size.instructions)
             }
-            _ => self.if_valid(build(), subject)?,
+            _ => self.if_valid(build(), subject)?.flatten(),
         };
         Ok(built.filter(|candidate| !self.visited.contains(&candidate.hash)))
     }
@@ -220,7 +274,10 @@ impl<'a> Engine<'a> {
 
     /// Makes a candidate the best, and returns the number of sites that it has.
     fn accept(&mut self, passed: Candidate, subject: &mut Subject, window: Range<usize>) -> Result<Option<usize>> {
-        let Some(best) = self.if_valid(Snapshot::new(passed, self.format), subject)? else { return Ok(None) };
+        let Some(best) = self.if_valid(Snapshot::new(passed, self.format, self.plan.harness.as_deref()), subject)?
+        else {
+            return Ok(None);
+        };
         subject.commit(window);
         self.visited.insert(best.candidate.hash);
         self.best = Rc::new(best);

@@ -11,7 +11,7 @@
 //! tests.
 
 mod candidate;
-mod edit;
+pub(crate) mod edit;
 mod engine;
 mod output;
 mod passes;
@@ -22,10 +22,10 @@ mod sites;
 mod subject;
 mod test;
 
-pub use engine::Plan;
+pub use engine::{Harness, Plan};
 pub use output::Output;
 pub use passes::{DELTA_PASS, PASS};
-pub use test::{Compile, Script, Seconds, Test};
+pub use test::{Compile, PrintedFailure, Script, Seconds, Test, run_with_limit};
 
 use crate::llvm::Module;
 use crate::llvm::surgery::Format;
@@ -41,7 +41,8 @@ pub struct Job<'a> {
     pub timeout: Option<Seconds>,
     /// In which the test sees candidates.
     pub format: Format,
-    pub plan: Plan,
+    /// Each goes on from the result of the one before.
+    pub plans: Vec<Plan>,
     pub output: Option<Output>,
     pub quiet: bool,
 }
@@ -65,9 +66,9 @@ pub fn reduce(input: Module, job: Job) -> Result<Outcome> {
         Err(error) if error.is::<Interrupted>() => return Ok(Outcome::Interrupted(None)),
         Err(error) => return Err(error),
     }
-    let mut engine = Engine::new(input, job.format, &job.plan, runner, job.output.as_ref(), &progress)?;
+    let mut engine = Engine::new(input, job.format, runner, job.output.as_ref(), &progress)?;
     engine.report("input");
-    let ending = engine.run();
+    let ending = job.plans.into_iter().try_for_each(|plan| engine.run(plan)).and_then(|()| engine.confirm());
     engine.save(Output::finish)?;
     engine.report("result");
     if let Some(output) = &job.output {

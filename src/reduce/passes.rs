@@ -59,7 +59,7 @@ fn reduce(options: &mut Options) -> Result<Pass> {
             test: if crashes { Test::Crash(compile) } else { Test::Hang(compile) },
             timeout,
             format: Format::TEXT,
-            plan: Plan { jobs, ..Plan::default() },
+            plans: vec![Plan { jobs, ..Plan::default() }],
             output: path.as_ref().map(|path| Output::new(path, bitcode(path))).transpose()?,
             quiet,
         };

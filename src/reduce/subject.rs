@@ -34,6 +34,10 @@ impl Subject {
         }
     }
 
+    pub fn includes(&self, name: &str) -> bool {
+        self.name() == name || matches!(self, Self::Reductions(all) if all.iter().any(|one| one.name == name))
+    }
+
     pub fn count(&self, best: &Snapshot) -> usize {
         match self {
             Self::Sites(reduction) => reduction.count(best.module()),

@@ -22,6 +22,7 @@ pub struct System {
     pub output: Vec<u8>,
     /// Each function, and its argument.
     at_exit: Vec<[Scalar; 2]>,
+    random: numbers::Random,
     /// What the library holds for the program, such as `errno`.
     objects: FxHashMap<Vec<u8>, ObjectId>,
 }
@@ -42,6 +43,12 @@ fn prototype(name: &str) -> Option<&'static str> {
         "__cxa_atexit" => "i:ppp",
         "longjmp" | "_longjmp" => "v:pi",
         "qsort" => "v:pllp",
+        "posix_memalign" => "i:pll",
+        "pthread_mutex_lock" | "pthread_mutex_unlock" | "pthread_mutex_destroy" | "ferror" => "i:p",
+        "pthread_mutex_init" => "i:pp",
+        "setvbuf" => "i:ppil",
+        "getchar" | "rand" => "i:",
+        "srand" => "v:i",
         "getenv" => "p:p",
         "time" => "l:p",
         "clock" => "l:",
@@ -67,6 +74,8 @@ impl<'a> Machine<'a> {
         site: &CallSite,
         arguments: &[Scalar],
     ) -> Outcome<Option<Scalar>> {
+        // Newer headers redirect `strtol` and the like.
+        let name = name.strip_prefix("__isoc23_").unwrap_or(name);
         let Some(prototype) = prototype(name) else { return unknown(format!("the function @{name}")) };
         if !self.fits(prototype.as_bytes(), step, site) {
             return undefined(format!("a call of @{name} with the wrong types"));
@@ -110,6 +119,19 @@ impl<'a> Machine<'a> {
             "malloc" | "_Znwm" | "_Znam" => self.allocate(Region::Heap, number(0), 16)?.pointer(),
             "aligned_alloc" if number(0).is_power_of_two() => {
                 self.allocate(Region::Heap, number(1), number(0))?.pointer()
+            }
+            "posix_memalign" if number(1).is_power_of_two() => {
+                let block = self.allocate(Region::Heap, number(2), number(1))?.pointer();
+                self.memory.write_scalar(&arguments[0], &block, self.program.pointer_bits, 1).map(|()| int(0))?
+            }
+            "setvbuf" | "ferror" => int(0),
+            _ if name.starts_with("pthread_mutex_") => int(0),
+            // Standard input is empty.
+            "getchar" => int(-1),
+            "rand" => int(self.system.random.next()),
+            "srand" => {
+                self.system.random = numbers::Random::seeded(number(0) as u32);
+                int(0)
             }
             "calloc" => {
                 let size = number(0).saturating_mul(number(1));

@@ -8,9 +8,8 @@ use crate::interpret::machine::Machine;
 use crate::interpret::scalar::{Scalar, mask, signed};
 use crate::interpret::stop::{Outcome, require, unknown};
 
-const UNARY: &str =
-    "fabs sqrt floor ceil trunc round rint nearbyint sin cos tan asin acos atan sinh cosh tanh exp exp2 log log2 log10";
-const BINARY: &str = "pow atan2 fmod fmin fmax copysign";
+const UNARY: &str = "fabs sqrt cbrt expm1 log1p floor ceil trunc round rint nearbyint sin cos tan asin acos atan sinh cosh tanh exp exp2 log log2 log10";
+const BINARY: &str = "pow hypot atan2 fmod fmin fmax copysign";
 const ERANGE: u8 = 34;
 
 /// The name of the function for doubles, and its prototype in the format that was named.
@@ -36,6 +35,39 @@ pub fn prototype(name: &str) -> Option<&'static str> {
         "strtod" => "d:pp",
         _ => math(name)?.1,
     })
+}
+
+/// `rand`, which in glibc is a lagged Fibonacci generator: each word is the sum of those 31 and 3 before it.
+#[derive(Clone)]
+pub struct Random {
+    words: [u32; 31],
+    /// Where the oldest word is.
+    place: usize,
+}
+
+impl Default for Random {
+    fn default() -> Self {
+        Self::seeded(1)
+    }
+}
+
+impl Random {
+    pub fn seeded(seed: u32) -> Self {
+        let mut words = [seed.max(1); 31];
+        for at in 1..words.len() {
+            words[at] = (16807 * i64::from(words[at - 1] as i32)).rem_euclid(i32::MAX.into()) as u32;
+        }
+        let mut random = Self { words, place: 3 };
+        (0..310).for_each(|_| _ = random.next());
+        random
+    }
+
+    pub fn next(&mut self) -> u32 {
+        let word = self.words[self.place].wrapping_add(self.words[(self.place + 28) % 31]);
+        self.words[self.place] = word;
+        self.place = (self.place + 1) % 31;
+        word >> 1
+    }
 }
 
 impl Machine<'_> {

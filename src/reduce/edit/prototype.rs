@@ -12,6 +12,8 @@ struct Retyped {
     old_type: Type,
     /// For each parameter, the old one that it continues.
     sources: Vec<Option<usize>>,
+    /// What calls pass for the new parameters, which come last.
+    added: Vec<Value>,
 }
 
 /// Retypes functions at once and their calls at the end, so that the instructions a reduction holds stay alive.
@@ -21,15 +23,12 @@ pub struct Retyper(Vec<Retyped>);
 pub fn retyping(edit: impl FnOnce(&mut Retyper)) {
     let mut retyper = Retyper(Vec::new());
     edit(&mut retyper);
-    for Retyped { function, old_type, sources } in retyper.0 {
+    for Retyped { function, old_type, sources, added } in retyper.0 {
         let (ty, fixed) = (function.value_type(), old_type.parameters().len());
-        let parameters = ty.parameters();
         for call in direct_calls(function).into_iter().filter(|call| call.function_type() == old_type) {
-            let pass = |(&ty, &source): (&Type, &Option<usize>)| {
-                (source.map_or_else(|| stand_in(ty), |index| call.operand(index)), source)
-            };
+            let kept = sources.iter().flatten().map(|&index| (call.operand(index), Some(index)));
             let variadic = call.arguments().enumerate().skip(fixed).map(|(index, value)| (value, Some(index)));
-            change_call(call, ty, &parameters.iter().zip(&sources).map(pass).chain(variadic).collect_vec());
+            change_call(call, ty, &kept.chain(added.iter().map(|&value| (value, None))).chain(variadic).collect_vec());
         }
     }
 }
@@ -56,10 +55,11 @@ pub fn change_call(call: Call, ty: Type, arguments: &[(Value, Option<usize>)]) {
 }
 
 impl Retyper {
-    fn retype(&mut self, old: Function, kept: Vec<usize>, added: &[Type], result: Type) -> Function {
+    fn retype(&mut self, old: Function, kept: Vec<usize>, added: &[Value], result: Type) -> Function {
         let old_type = old.value_type();
         let old_parameters = old_type.parameters();
-        let parameters = kept.iter().map(|&index| old_parameters[index]).chain(added.iter().copied()).collect_vec();
+        let parameters =
+            kept.iter().map(|&index| old_parameters[index]).chain(added.iter().map(|value| value.ty())).collect_vec();
         let sources = kept.into_iter().map(Some).chain(added.iter().map(|_| None)).collect_vec();
         let ty = result.function(&parameters, old_type.is_variadic());
         if ty == old_type {
@@ -67,7 +67,7 @@ impl Retyper {
         }
         let function = old.retype(ty, &sources);
         drop_stale_attributes(function.attributes(), old_type, ty, &sources);
-        self.0.push(Retyped { function, old_type, sources });
+        self.0.push(Retyped { function, old_type, sources, added: added.to_vec() });
         function
     }
 
@@ -91,17 +91,27 @@ impl Retyper {
 
     /// Makes each operand a parameter: one for each distinct value, with its name. Returns the function.
     pub fn lift(&mut self, function: Function, operands: &[(Inst, usize)]) -> Function {
+        self.lift_passing(function, operands, |value| stand_in(value.ty()))
+    }
+
+    /// As `lift`, where `passed` gives the constant that calls pass for a value.
+    pub fn lift_passing(
+        &mut self,
+        function: Function,
+        operands: &[(Inst, usize)],
+        passed: impl Fn(Value) -> Value,
+    ) -> Function {
         let (markers, operands): (Vec<_>, Vec<_>) = operands.iter().partition(|(user, _)| is_lifetime_marker(*user));
         markers.into_iter().for_each(|(marker, _): (Inst, usize)| marker.erase());
 
         // Retyping replaces the function, and so each constant that mentions it: read the values first.
         let mut values = IndexSet::with_hasher(FxBuildHasher);
         let numbers = operands.iter().map(|&(user, index)| values.insert_full(user.operand(index)).0).collect_vec();
-        let types = values.iter().map(|value| value.ty()).collect_vec();
+        let added = values.iter().map(|&value| passed(value)).collect_vec();
         let origins = values.iter().map(|value| (value.name_bytes(), value.as_inst())).collect_vec();
 
         let first = function.arguments().len();
-        let function = self.retype(function, (0..first).collect(), &types, function.value_type().return_type());
+        let function = self.retype(function, (0..first).collect(), &added, function.value_type().return_type());
         let parameters = function.arguments().skip(first).collect_vec();
         for (parameter, (name, inst)) in parameters.iter().zip(origins) {
             // The parameter gets the plain name, and the instruction a numbered one.

@@ -10,7 +10,7 @@ fn terminators(module: Module) -> impl Iterator<Item = Inst> {
     module.definitions().flat_map(Function::blocks).map(Block::terminator)
 }
 
-fn remove(sites: &mut Sites, blocks: impl Iterator<Item = Block>) {
+pub fn remove(sites: &mut Sites, blocks: impl Iterator<Item = Block>) {
     for (function, chosen) in by_function(sites.offer(blocks), |block| block.function()) {
         cfg::rewire(function, |_| {
             let mut doomed = Blocks::from_iter(chosen);

@@ -4,10 +4,12 @@ use crate::llvm::surgery::Part;
 use crate::llvm::{Flags, Function, Inst, Module, TailKind, Value};
 use crate::reduce::edit::cfg::{self, Blocks};
 use crate::reduce::edit::prototype::retyping;
-use crate::reduce::edit::{all_calls, all_insts, by_function, delete, legality, replace_call, return_instead};
+use crate::reduce::edit::{
+    all_calls, all_insts, by_function, delete, legality, replace_call, return_instead, stand_in,
+};
 use crate::reduce::sites::Sites;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Users come before what they use, which they leave dead.
 fn backwards(function: Function) -> impl Iterator<Item = Inst> {
@@ -15,7 +17,7 @@ fn backwards(function: Function) -> impl Iterator<Item = Inst> {
 }
 
 /// Whether it can leave its block, of which terminators and pads are the frame.
-fn is_filling(inst: Inst) -> bool {
+pub fn is_filling(inst: Inst) -> bool {
     !inst.opcode().is_terminator() && !inst.opcode().is_pad() && !legality::is_relied_on(inst)
 }
 
@@ -32,15 +34,31 @@ pub fn any(module: Module, sites: &mut Sites) {
 
 /// Unlike zero, a parameter lets nothing fold, so a failure needs none of the code that feeds it.
 pub fn to_arguments(module: Module, sites: &mut Sites) {
-    let insts = module.definitions().filter(|&function| legality::can_add_parameters(function)).flat_map(backwards);
-    let chosen = sites.offer(insts.filter(|&inst| is_filling(inst) && legality::can_parameterize(inst.value())));
+    to_parameters(module, sites, |_| true, |inst| Some(stand_in(inst.ty())));
+}
+
+/// `passed` gives what the calls pass in an instruction's place, if it can be replaced.
+pub fn to_parameters(
+    module: Module,
+    sites: &mut Sites,
+    is_open: impl Fn(Function) -> bool,
+    passed: impl Fn(Inst) -> Option<Value>,
+) {
+    let insts = module
+        .definitions()
+        .filter(|&function| is_open(function) && legality::can_add_parameters(function))
+        .flat_map(backwards);
+    let insts = insts.filter(|&inst| is_filling(inst) && legality::can_parameterize(inst.value()));
+    let chosen = sites.offer(insts.filter(|&inst| !inst.is_used() || passed(inst).is_some()));
+    let arguments: FxHashMap<Value, Value> =
+        chosen.iter().filter(|inst| inst.is_used()).filter_map(|&inst| Some((inst.value(), passed(inst)?))).collect();
     retyping(|retyper| {
         for (function, chosen) in by_function(chosen, |inst| inst.function()) {
             let doomed: FxHashSet<Value> = chosen.iter().map(|inst| inst.value()).collect();
             let users = function.insts().filter(|user| !doomed.contains(user));
             let operands =
                 users.flat_map(|user| user.operands().positions(|v| doomed.contains(&v)).map(move |at| (user, at)));
-            retyper.lift(function, &operands.collect_vec());
+            retyper.lift_passing(function, &operands.collect_vec(), |value| arguments[&value]);
             delete_all(chosen);
         }
     });

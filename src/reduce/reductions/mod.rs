@@ -1,7 +1,9 @@
 //! The table of reductions.
 
+mod aggregates;
 mod attributes;
 mod blocks;
+mod calls;
 mod globals;
 mod instructions;
 mod isolate;
@@ -9,9 +11,11 @@ mod metadata;
 mod names;
 mod operands;
 mod prototypes;
+mod recorded;
 mod simplify_cfg;
 
 use super::sites::Sites;
+use crate::interpret::Moment;
 use crate::llvm::Module;
 use crate::llvm::surgery::{ModuleText, Part};
 use anyhow::{Context, Result};
@@ -41,6 +45,10 @@ impl Reduction {
     pub fn named(name: &str) -> Result<&'static Self> {
         let found = REDUCTIONS.iter().find(|reduction| reduction.name == name);
         found.with_context(|| format!("no reduction is named '{name}'; the names are {}", names().join(", ")))
+    }
+
+    pub fn named_or_recorded(name: &str) -> Result<&'static Self> {
+        RECORDED.iter().find(|reduction| reduction.name == name).map_or_else(|| Self::named(name), Ok)
     }
 
     /// Applies the chosen sites, and returns how many there were to choose from.
@@ -87,6 +95,9 @@ pub const REDUCTIONS: &[Reduction] = reductions! {
     "return-types", Search, "make a function return void", prototypes::results;
     "functions", Search, "replace a function by null", globals::functions;
     "global-variables", Search, "replace a variable by null", globals::variables;
+    "inline-call-sites", Search, "inline the only call of a function, or a call of a small one", calls::inline;
+    "aggregate-elements", Search, "delete an element of an array or struct in a variable", aggregates::elements;
+    "operand-bundle-values", Search, "delete an input of an operand bundle", calls::bundle_inputs;
     "operands-one", Search, "make an operand one", |m, sites| operands::to_constant(m, sites, Simple::One);
     "operands-nan", Search, "make an operand NaN", |m, sites| operands::to_constant(m, sites, Simple::Nan);
     "operands-poison", OnRequest, "make an operand poison", |m, sites| operands::to_constant(m, sites, Simple::Poison);
@@ -120,6 +131,33 @@ pub const REDUCTIONS: &[Reduction] = reductions! {
     "target", Tidy, "drop the data layout or the triple", |m, sites| globals::clear_texts(m, sites, TARGET);
     "ir-passes", LastResort, "run sroa, instcombine, gvn or simplifycfg", instructions::optimize;
 };
+
+/// For programs that the interpreter can run. The plugin has no use for them.
+pub const RECORDED: &[Reduction] = reductions! {
+    "unexecuted-functions", Search, "empty a function that never ran", recorded::unexecuted_functions;
+    "unexecuted-blocks", Search, "delete a block that never ran", recorded::unexecuted_blocks;
+    "last-values-to-args", Search, "pass in what an instruction last gave", |m, sites| recorded::to_arguments(m, sites, Moment::Last);
+    "first-values-to-args", Search, "pass in what an instruction first gave", |m, sites| recorded::to_arguments(m, sites, Moment::First);
+    "values-to-constants", Search, "replace an instruction by what it last gave", recorded::to_constants;
+    "arguments-to-constants", Search, "replace a parameter by what all calls pass", recorded::arguments_to_constants;
+};
+
+/// The searches for a program that must stay well defined, in the order of the first round. Constants come late, since
+/// the optimizer folds them.
+const FOR_RUNNING_PROGRAMS: &str = "unexecuted-functions unexecuted-blocks simplify-cfg last-values-to-args functions \
+    inline-call-sites instructions-to-return first-values-to-args simplify-conditionals-true simplify-conditionals-false \
+    straighten basic-blocks switch-cases invokes simplify-instructions instructions values-to-constants operands-skip \
+    arguments-to-constants arguments call-arguments return-types global-variables operands-zero operands-one \
+    aggregate-elements ir-passes";
+
+/// Without a frame, the format strings are ordinary variables, and they stay whole. The target always stays.
+pub fn for_running_programs(has_frame: bool) -> Vec<&'static Reduction> {
+    let names = FOR_RUNNING_PROGRAMS.split_whitespace().filter(|name| has_frame || *name != "aggregate-elements");
+    let searches = names.map(|name| Reduction::named_or_recorded(name).expect("the name is in a table"));
+    searches
+        .chain(REDUCTIONS.iter().filter(|reduction| reduction.role == Role::Tidy && reduction.name != "target"))
+        .collect()
+}
 
 const DATA: &[ModuleText] = &[ModuleText::Identifier, ModuleText::SourceFileName, ModuleText::InlineAsm];
 const TARGET: &[ModuleText] = &[ModuleText::DataLayout, ModuleText::Triple];

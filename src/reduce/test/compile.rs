@@ -26,18 +26,20 @@ impl<'a> Compile<'a> {
 
     /// For a fork: a failure ends the process. An error means that the compilation could not start.
     pub(super) fn run(&self, candidate: &Candidate) -> Result<()> {
-        candidate.read(|module| {
-            if let Some(pipeline) = &self.pipeline {
-                (self.run_pipeline)(module, pipeline).with_context(|| format!("bad pipeline '{pipeline}'"))?;
-                if let Err(findings) = module.verify() {
-                    eprintln!("LLVM ERROR: the pipeline made invalid IR: {findings}");
-                    std::process::abort();
-                }
+        candidate.read(|module| self.run_on(module))?
+    }
+
+    pub(super) fn run_on(&self, module: Module) -> Result<()> {
+        if let Some(pipeline) = &self.pipeline {
+            (self.run_pipeline)(module, pipeline).with_context(|| format!("bad pipeline '{pipeline}'"))?;
+            if let Err(findings) = module.verify() {
+                eprintln!("LLVM ERROR: the pipeline made invalid IR: {findings}");
+                std::process::abort();
             }
-            if let Some(triple) = &self.triple {
-                BackEnd::new(&if triple.is_empty() { module.triple() } else { triple.clone() })?.compile(module)?;
-            }
-            Ok(())
-        })?
+        }
+        if let Some(triple) = &self.triple {
+            BackEnd::new(&if triple.is_empty() { module.triple() } else { triple.clone() })?.compile(module)?;
+        }
+        Ok(())
     }
 }

@@ -1,20 +1,24 @@
-//! Deciding whether candidates are interesting. Each test is a process in a group of its own.
+//! Deciding whether candidates are interesting. Each test runs in another process, in a group of its own.
 
 mod compile;
 #[allow(unsafe_code)]
 mod fork;
+mod printed;
 #[allow(unsafe_code)]
 mod process;
 mod script;
 mod signature;
+mod worker;
 
 pub use compile::Compile;
-pub use process::Interrupted;
+pub use printed::PrintedFailure;
+pub use process::{Interrupted, run_with_limit};
 pub use script::Script;
 
 use super::candidate::Candidate;
 use super::progress::Progress;
-use crate::llvm::surgery::Format;
+use crate::llvm::{Format, Module};
+use crate::sandbox::quote;
 use anyhow::{Context, Result, bail, ensure};
 use fork::{Conditions, Remains};
 use process::{Child, Ending, Supervisor};
@@ -24,16 +28,17 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use tempfile::TempDir;
+use worker::{Reply, Worker};
 
 /// How often the result is tested again. A test that passes by the toss of a coin gets through one time in eight.
 const CONFIRMATIONS: usize = 3;
-/// How many lines of a test's output an error shows.
-const LINES_SHOWN: usize = 12;
 
 pub enum Test<'a> {
     Script(Script),
     Crash(Compile<'a>),
     Hang(Compile<'a>),
+    /// It runs in a fork, and its error says why a module is not interesting.
+    Check(Box<dyn Fn(Module) -> Result<()> + 'a>),
 }
 
 /// A positive time, as the user types it.
@@ -46,6 +51,12 @@ impl std::str::FromStr for Seconds {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let seconds = text.parse().ok().filter(|seconds| (1e-3..1e9).contains(seconds));
         seconds.map(|seconds| Self(Duration::from_secs_f64(seconds))).ok_or("expected a positive number of seconds")
+    }
+}
+
+impl From<Seconds> for Duration {
+    fn from(seconds: Seconds) -> Self {
+        seconds.0
     }
 }
 
@@ -85,6 +96,7 @@ pub struct Runner<'a> {
     pinned: Option<Signature>,
     symbols: Symbols,
     runs: usize,
+    idle: Vec<Worker>,
     folder: TempDir,
     // Last, so that the signals come back only after the folder is gone.
     supervisor: Supervisor,
@@ -95,7 +107,17 @@ impl<'a> Runner<'a> {
         let supervisor = Supervisor::new()?;
         let folder = TempDir::with_prefix("whittle-").context("cannot make a temporary folder; check TMPDIR")?;
         let timeout = timeout.map(|seconds| seconds.0);
-        Ok(Self { test, timeout, format, pinned: None, symbols: Symbols::default(), runs: 0, folder, supervisor })
+        Ok(Self {
+            test,
+            timeout,
+            format,
+            pinned: None,
+            symbols: Symbols::default(),
+            runs: 0,
+            idle: Vec::new(),
+            folder,
+            supervisor,
+        })
     }
 
     pub fn runs(&self) -> usize {
@@ -133,6 +155,13 @@ impl<'a> Runner<'a> {
                     self.timeout,
                 )
             }
+            Test::Check(check) => {
+                let conditions = Conditions { littered_heap, cpu_limit: None };
+                Child::new(
+                    fork::start(log, create(&files.remains)?, conditions, || candidate.read(check)?)?,
+                    self.timeout,
+                )
+            }
             // CPU time is not stretched by a busy machine. The clock catches a compiler that waits for ever.
             Test::Hang(compile) => {
                 let limit = self.hang_limit(candidate);
@@ -157,8 +186,9 @@ impl<'a> Runner<'a> {
     }
 
     fn is_interesting(&mut self, ending: Ending, files: &Files) -> bool {
-        match self.test {
-            Test::Script(_) => ending == Ending::Exit(0),
+        match &self.test {
+            Test::Script(script) => script.accepts(ending, || files.log()),
+            Test::Check(_) => ending == Ending::Exit(0),
             Test::Crash(_) => self
                 .crash(ending, files)
                 .zip(self.pinned.as_ref())
@@ -181,7 +211,7 @@ impl<'a> Runner<'a> {
         }
         let log = files.log();
         match &self.test {
-            Test::Script(_) => {}
+            Test::Script(_) | Test::Check(_) => {}
             _ if ending == fork::REFUSED => bail!("{}", log.trim_end()),
             Test::Crash(_) => {
                 self.pinned = self.crash(ending, &files).map(|first| self.pin(first, input)).transpose()?
@@ -190,15 +220,17 @@ impl<'a> Runner<'a> {
         }
         if !self.is_interesting(ending, &files) {
             let reason = match (&self.test, ending) {
+                (Test::Check(_), _) => "it is flaky, since it no longer goes wrong".to_owned(),
+                (Test::Script(script), _) if script.wants_failure() => {
+                    "the command is flaky, and now fails otherwise or not at all".to_owned()
+                }
                 (Test::Script(_), _) => format!("the test {ending}, and must exit with 0"),
                 (Test::Crash(_), Ending::TimedOut) => format!("the compilation {ending}; for a hang, use --hang"),
                 (Test::Crash(_), _) => "it compiles without a crash".to_owned(),
                 (Test::Hang(_), Ending::Exit(0)) => format!("it compiles within {:.1?}", self.hang_limit(input)),
                 (Test::Hang(_), _) => "the compilation fails before it can hang; for a crash, use --crash".to_owned(),
             };
-            let lines = Vec::from_iter(log.lines());
-            let shown = lines[lines.len().saturating_sub(LINES_SHOWN)..].iter().map(|line| format!("\n  | {line}"));
-            return Ok(Err(reason + &String::from_iter(shown)));
+            return Ok(Err(reason + &quote(&log)));
         }
         if let Some(pinned) = &self.pinned {
             progress.say(&format!("Keeping this failure: {}", pinned.describe(&mut self.symbols)));
@@ -208,6 +240,43 @@ impl<'a> Runner<'a> {
 
     /// Tests the candidates side by side.
     pub fn judge(&mut self, candidates: &[&Candidate]) -> Result<Vec<bool>> {
+        // A crash on stray memory depends on all that its process did before.
+        if !matches!(self.test, Test::Check(_)) && !self.pinned.as_ref().is_some_and(Signature::is_steady) {
+            return self.judge_afresh(candidates);
+        }
+        let busy: Vec<_> =
+            candidates.iter().map(|candidate| self.worker()?.ask(&candidate.bytes)).collect::<Result<_>>()?;
+        let finish = |worker: Worker| match worker.reply(&self.supervisor, self.timeout)? {
+            Reply::Answer(is_interesting, worker) => {
+                self.idle.push(worker);
+                Ok(is_interesting)
+            }
+            Reply::Died(ending, files) => {
+                Ok(matches!(self.test, Test::Crash(_)) && self.is_interesting(ending, &files))
+            }
+        };
+        busy.into_iter().map(finish).collect()
+    }
+
+    fn worker(&mut self) -> Result<Worker> {
+        self.runs += 1;
+        let test = |bytes: &[u8]| {
+            let context = crate::llvm::Context::new();
+            let module = context.parse(bytes, "")?;
+            match &self.test {
+                Test::Check(check) => Ok(check(*module).is_ok()),
+                Test::Crash(compile) => compile.run_on(*module).map(|()| false),
+                _ => unreachable!("other tests get a process each"),
+            }
+        };
+        let path = format!("worker-{}", self.runs);
+        match self.idle.pop() {
+            Some(worker) => Ok(worker),
+            None => Worker::start(self.files(&path), test),
+        }
+    }
+
+    fn judge_afresh(&mut self, candidates: &[&Candidate]) -> Result<Vec<bool>> {
         let running: Vec<_> = candidates.iter().map(|candidate| self.start(candidate, false)).collect::<Result<_>>()?;
         let finish = |(child, files)| {
             let ending = self.supervisor.finish(child)?;
@@ -231,7 +300,7 @@ impl<'a> Runner<'a> {
         // Our own tests depend on nothing but the candidate, short of a bug that reads stray memory.
         for _ in 0..if matches!(self.test, Test::Script(_)) { CONFIRMATIONS } else { 1 } {
             ensure!(
-                self.judge(&[result])? == [true],
+                self.judge_afresh(&[result])? == [true],
                 "the test is flaky: it passed on the result once, and failed on the same bytes later. \
                  Make it repeatable, for instance by retrying inside it, and reduce the original input again"
             );

@@ -1,11 +1,13 @@
 //! Waiting for tests, ending them, and noticing Ctrl-C.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use nix::poll::ppoll;
 use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, SigmaskHow, Signal, killpg, sigaction};
 use nix::sys::wait::{Id, WaitPidFlag, WaitStatus, waitid, waitpid};
 use nix::unistd::Pid;
 use std::fmt;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -125,4 +127,13 @@ impl Drop for Supervisor {
     fn drop(&mut self) {
         self.0.iter().for_each(|(signal, old)| _ = unsafe { sigaction(*signal, old) });
     }
+}
+
+/// Runs a command with no input, and gives the words for how it ended, and its output. Nothing of it stays behind.
+pub fn run_with_limit(command: &mut Command, limit: Duration) -> Result<(String, Vec<u8>)> {
+    let (supervisor, output) = (Supervisor::new()?, tempfile::NamedTempFile::new()?);
+    command.stdin(Stdio::null()).stdout(output.reopen()?).stderr(Stdio::null()).process_group(0);
+    let pid = command.spawn().with_context(|| format!("cannot run {}", command.get_program().display()))?.id();
+    let ending = supervisor.finish(Child::new(Pid::from_raw(pid as i32), Some(limit)))?;
+    Ok((ending.to_string(), if ending == Ending::TimedOut { Vec::new() } else { std::fs::read(output.path())? }))
 }

@@ -1,5 +1,7 @@
 //! The user's own test: a program that exits with 0 on an interesting file.
 
+use super::PrintedFailure;
+use super::process::Ending;
 use anyhow::{Context, Result, anyhow, ensure};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::unistd::{AccessFlags, Pid, access};
@@ -14,6 +16,8 @@ pub struct Script {
     program: PathBuf,
     arguments: Vec<OsString>,
     keep_debugging_aids: bool,
+    /// For a compiler, which must fail like this, and not exit with 0.
+    pinned: Option<PrintedFailure>,
 }
 
 impl Script {
@@ -32,7 +36,23 @@ impl Script {
         if !keep_debugging_aids {
             setrlimit(Resource::RLIMIT_CORE, 0, getrlimit(Resource::RLIMIT_CORE)?.1)?;
         }
-        Ok(Self { program, arguments, keep_debugging_aids })
+        Ok(Self { program, arguments, keep_debugging_aids, pinned: None })
+    }
+
+    pub fn failing_like(self, failure: PrintedFailure) -> Self {
+        Self { pinned: Some(failure), ..self }
+    }
+
+    pub(super) fn wants_failure(&self) -> bool {
+        self.pinned.is_some()
+    }
+
+    pub(super) fn accepts(&self, ending: Ending, log: impl FnOnce() -> String) -> bool {
+        match (&self.pinned, ending) {
+            (None, _) => ending == Ending::Exit(0),
+            (_, Ending::Exit(0) | Ending::TimedOut) => false,
+            (Some(pinned), _) => PrintedFailure::read(&log()).is_some_and(|failure| pinned.matches(&failure)),
+        }
     }
 
     pub(super) fn start(&self, candidate: &Path, log: File) -> Result<Pid> {

@@ -9,8 +9,8 @@ use nix::sys::signal::Signal;
 use rustc_hash::FxHashMap;
 
 /// The place that failed, and its caller, since the place may be a small function that everyone uses.
-const PINNED_FRAMES: usize = 2;
-const MESSAGE_MARKS: &[&str] = &["LLVM ERROR", "Assertion", "UNREACHABLE", "error:", "panicked"];
+pub const PINNED_FRAMES: usize = 2;
+pub const MESSAGE_MARKS: &[&str] = &["LLVM ERROR", "Assertion", "UNREACHABLE", "error:", "panicked"];
 const FLAGS: &str = "nsw nuw exact disjoint nneg nnan ninf nsz arcp contract afn reassoc nofpexcept tail";
 /// Parts of the names of the functions through which every failure of a kind passes.
 const REPORTERS: &[&str] = &["report_fatal_error", "reportFatal", "llvm_unreachable", "LLVMContext8diagnose"];
@@ -85,6 +85,11 @@ impl Signature {
         Ok(Self { first, depth })
     }
 
+    /// Whether the crash is the same whatever the heap holds.
+    pub fn is_steady(&self) -> bool {
+        self.depth == 0
+    }
+
     pub fn matches(&self, other: &Crash) -> bool {
         let pinned = self.first.frames_at(self.depth);
         let same_place = if self.depth == 0 { other.frames_at(0) == pinned } else { other.passes_through(pinned) };
@@ -109,7 +114,7 @@ impl Signature {
 }
 
 /// A message without what names or numbers a part of the input. Of a printed instruction, only the opcode counts.
-fn gist(message: &str) -> Vec<&str> {
+pub fn gist(message: &str) -> Vec<&str> {
     let is_specific = |word: &&str| {
         word.contains(['%', '@', '$', '!', '#', '/', '\'', '"'])
             || word.trim_start_matches(['t', '(']).starts_with(|first: char| first.is_ascii_digit())

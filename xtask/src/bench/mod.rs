@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: Whittle beside LLVM's own passes.
 
 mod diff;
+mod miscompile;
 mod narrow;
 mod normalize;
 mod reduce;
@@ -39,6 +40,9 @@ pub struct Options {
     /// In `scale`, measure only these shapes, or `sqlite`
     #[arg(long = "shape", value_name = "SHAPE", value_delimiter = ',')]
     shapes: Vec<String>,
+    /// In `miscompile`, leave llvm-reduce out
+    #[arg(long)]
+    no_peer: bool,
     #[command(flatten)]
     size: size::SizeOptions,
 }
@@ -71,6 +75,8 @@ enum TableName {
     Narrow,
     /// whittle-reduce beside llvm-reduce
     Reduce,
+    /// whittle bisect and whittle reduce --miscompile, beside llvm-reduce
+    Miscompile,
     /// Every pass on hard shapes and at ten times the size, and the time that loading the plugin takes
     Scale,
 }
@@ -145,6 +151,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                     TableName::DiffSteps => diff::steps,
                     TableName::Narrow => narrow::run,
                     TableName::Reduce => reduce::run,
+                    TableName::Miscompile => miscompile::run,
                     TableName::Scale => scale::run,
                 };
                 print(&arguments.options)?;

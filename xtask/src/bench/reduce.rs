@@ -14,7 +14,7 @@ use crate::product::Product;
 use crate::report::{self, Table, count, seconds};
 
 /// llvm-reduce's fastest setting, which gives the same result as its default.
-const TUNING: &str = "--skip-verify-interesting-after-counting-chunks";
+pub const TUNING: &str = "--skip-verify-interesting-after-counting-chunks";
 
 pub fn run(options: &Options) -> Result<()> {
     let product = Product::build()?;
@@ -40,7 +40,7 @@ impl Measured {
 }
 
 /// In printed IR, only an instruction is indented by exactly two spaces, apart from the end of a switch.
-fn instructions(text: &str) -> u64 {
+pub fn instructions(text: &str) -> u64 {
     text.lines().filter(|line| line.strip_prefix("  ").is_some_and(|rest| !rest.starts_with([' ', ']']))).count() as u64
 }
 

@@ -125,6 +125,17 @@ impl Build {
         Ok(executable)
     }
 
+    /// The program with a driver that the interpreter can finish, as the text of one module.
+    pub fn short_run(&self) -> Result<PathBuf> {
+        let driver = drivers_dir().join(format!("short/{}.c", self.program));
+        cache::artifact(&format!("modules/{self}-short.ll"), (self.recipe()?, fs_err::read(&driver)?), |module| {
+            let (main, whole) = (module.with_extension("main.bc"), module.with_extension("whole.bc"));
+            self.clang(&self.sources()?.dir()?)?.arg("-emit-llvm").arg(&driver).arg("-o").arg(&main).run()?;
+            self.llvm.tool("llvm-link").arg(&main).arg(self.module()?).arg("-o").arg(&whole).run()?;
+            self.llvm.tool("llvm-dis").arg(&whole).arg("-o").arg(module).run().map(drop)
+        })
+    }
+
     /// `None` for the Rust program, which is its own driver.
     fn driver_object(&self) -> Result<Option<PathBuf>> {
         let Some(sources) = self.program.sources() else { return Ok(None) };

@@ -2,6 +2,7 @@
 
 mod diff;
 mod faults;
+mod interpret;
 mod narrow;
 mod normalize;
 mod objects;
@@ -56,6 +57,8 @@ enum Area {
     Diff,
     /// That z3 proves what whittle-narrow does
     Narrow,
+    /// That the interpreter agrees with machine code on csmith's programs
+    Interpret,
     /// That every reduction gives valid IR
     Reduce,
     /// That the objects of generated modules keep the promises to the linker, the debugger and the back end
@@ -81,6 +84,7 @@ pub fn run(Arguments { areas, options }: &Arguments) -> Result<()> {
             Area::Normalize => normalize::run(options),
             Area::Diff => diff::run(options),
             Area::Narrow => narrow::run(options),
+            Area::Interpret => interpret::run(options),
             Area::Reduce => reduce::run(options),
             Area::Objects => objects::run(options, "near-copies"),
             Area::Growth => objects::run(options, "csmith"),

@@ -1,7 +1,7 @@
 //! `whittle diff`: its arguments, and the ways in which it is used.
 
 mod git;
-mod output;
+pub mod output;
 
 use anyhow::{Context as _, Result, bail};
 use clap::ColorChoice;

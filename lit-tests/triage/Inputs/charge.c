@@ -1,0 +1,1 @@
+int charge(int price) { return 3 * price + 1; }
