@@ -5,9 +5,9 @@
 
 ; CHECK:      pass 'whittle-shrink' on
 ; CHECK-NEXT: Its rewrite 2 is to blame: limit=1 is right, and limit=2 is wrong.
-; CHECK-NOT:  @sum
-; CHECK:      --- before @product
-; CHECK-NOT:  @sum
+; CHECK-NOT:  (removed)
+; CHECK:      --- before @product2 (removed)
+; CHECK-NOT:  (removed)
 
 @table = global [6 x ptr] [ptr @sum1, ptr @sum2, ptr @product1, ptr @product2, ptr @quotient1, ptr @quotient2]
 

@@ -75,7 +75,9 @@ impl Product {
     /// Builds `checks/<area>` and returns the program.
     pub fn checker(&self, area: &str) -> Result<PathBuf> {
         let name = format!("check-{area}");
-        self.cargo("build").args(["--example", &name]).show()?;
+        if self.prebuilt_dir.is_none() {
+            self.cargo("build").args(["--example", &name]).show()?;
+        }
         Ok(self.dir().join("examples").join(name))
     }
 

@@ -91,7 +91,7 @@ fn yes_or_no(holds: bool) -> String {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let product = Product::build()?;
+    let product = options.size.product()?;
     let (plugin, interpreter) = (cases::plugin(&product.llvm)?, product.checker("interpret")?);
     let header = [
         "Case",

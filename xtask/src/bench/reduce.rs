@@ -17,7 +17,7 @@ use crate::report::{self, Table, count, seconds};
 pub const TUNING: &str = "--skip-verify-interesting-after-counting-chunks";
 
 pub fn run(options: &Options) -> Result<()> {
-    let product = Product::build()?;
+    let product = options.size.product()?;
     beside_llvm_reduce(&product, options)?;
     if options.programs.is_empty() {
         hard_shapes(&product)?;

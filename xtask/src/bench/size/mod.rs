@@ -45,7 +45,7 @@ pub struct SizeOptions {
 }
 
 impl SizeOptions {
-    fn product(&self) -> Result<Product> {
+    pub fn product(&self) -> Result<Product> {
         self.product.as_deref().map_or_else(Product::build, Product::prebuilt)
     }
 
