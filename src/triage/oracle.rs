@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 
 /// The CPU time after which a program's first run as machine code counts as endless.
 const FIRST_NATIVE_LIMIT: Duration = Duration::from_secs(10);
+/// Many times what the interpreter takes.
+pub const NANOSECONDS_A_STEP: u64 = 500;
 const OUTPUT_SHOWN: usize = 100;
 
 /// Why the input shows no fault of a compiler. That is an answer, and no failure of Whittle's.
@@ -94,6 +96,11 @@ impl Oracle {
             bail!(Unfit("the input is flaky: two runs of it give different results".into()));
         }
         Ok(Self { expected, budget: None, native_limit, doubt: Some(doubt) })
+    }
+
+    /// More than the CPU time that `judge` can take.
+    pub fn ample_time(&self) -> Duration {
+        Duration::from_nanos(self.budget.unwrap_or(0).saturating_mul(NANOSECONDS_A_STEP))
     }
 
     pub fn judge(&self, module: Module) -> Result<Verdict> {

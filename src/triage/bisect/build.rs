@@ -198,18 +198,30 @@ impl Build {
             self.whole_program(step.job, finding.module.as_deref().context("the compiler did not show its IR")?)?;
         let module = context.reload(&program)?;
         finding.module = Some(program);
+        let plugins = Vec::from_iter(job.plugins().into_iter().filter(|path| !path.ends_with("libwhittle.so")));
+        let options = |pipeline| {
+            let loads = plugins.iter().map(|path| format!("--load-pass-plugin={path}"));
+            Some(loads.chain(["--miscompile".into(), pipeline]).collect())
+        };
+        plugins.iter().try_for_each(|path| foreign::load(Path::new(path)))?;
+        let is_back_end = matches!(step.cut, Cut::Limit(_)) && finding.culprit.after.is_none();
+        if module.function("main").is_none_or(|main| main.is_declaration()) {
+            // It cannot be tried here, but is likely to do once the user has added a caller.
+            let likely = spelling::spellings(&job.pipeline(), &step.pass).into_iter().next();
+            finding.reduce_options = match is_back_end {
+                true => Some(vec!["--miscompile-codegen".into()]),
+                false => options(likely.map_or(job.pipeline(), |repeat| repeat.pipeline)),
+            };
+        }
         let oracle = Oracle::new(*module, budget)?;
-        if matches!(step.cut, Cut::Limit(_)) && finding.culprit.after.is_none() {
+        if is_back_end {
             ensure!(oracle.judge_natively(*module, true)? != Verdict::Right, "it is right under lli's back end");
             finding.reduce_options = Some(vec!["--miscompile-codegen".into()]);
             return Ok(());
         }
-        let plugins = Vec::from_iter(job.plugins().into_iter().filter(|path| !path.ends_with("libwhittle.so")));
-        plugins.iter().try_for_each(|path| foreign::load(Path::new(path)))?;
         let repeat = spelling::repeat(*module, &job.pipeline(), &step.pass, &oracle)
             .context("the pass alone does not repeat it")?;
-        let loads = plugins.into_iter().map(|path| format!("--load-pass-plugin={path}"));
-        finding.reduce_options = Some(loads.chain(["--miscompile".into(), repeat.pipeline]).collect());
+        finding.reduce_options = options(repeat.pipeline);
         finding.culprit.pass = repeat.name;
         Ok(())
     }

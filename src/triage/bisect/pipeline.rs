@@ -54,7 +54,7 @@ impl Search<'_> {
         loop {
             self.target = (self.step + self.wrong).div_ceil(2);
             self.before = (self.target == self.step + 1).then(|| snapshot(self.module)).transpose()?;
-            if self.exit.branch(ample_time(self.module))? {
+            if self.exit.branch(ample_time(self.module) + self.oracle.ample_time())? {
                 return Ok(());
             }
             self.wrong = self.target;

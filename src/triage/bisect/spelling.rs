@@ -63,7 +63,7 @@ pub struct Repeat {
 }
 
 /// Each way in which the pipeline runs the pass.
-fn spellings(pipeline: &str, pass: &str) -> Vec<Repeat> {
+pub fn spellings(pipeline: &str, pass: &str) -> Vec<Repeat> {
     let (mut found, class) = (Vec::new(), plain(pass));
     for typed in leaves(pipeline) {
         let all = leaves(&expand_pipeline(&typed.pipeline()).unwrap_or_default());

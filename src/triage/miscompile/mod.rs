@@ -9,7 +9,7 @@ mod harness;
 mod isolate;
 
 use super::bisect::pipeline;
-use super::oracle::{Evidence, Oracle, Unfit, Verdict};
+use super::oracle::{Evidence, NANOSECONDS_A_STEP, Oracle, Unfit, Verdict};
 use super::{ample_time, optimized};
 use crate::interpret::{self, Suspect};
 use crate::llvm::{Context, Format, Module, OwnedModule};
@@ -22,6 +22,7 @@ use harness::Guard;
 use isolate::Manner;
 use itertools::Itertools;
 use std::rc::Rc;
+use std::time::Duration;
 
 /// How many of the innermost wrong calls are tried.
 const MOST_SUSPECTS: usize = 6;
@@ -52,7 +53,8 @@ impl Fault {
     }
 
     fn weigh_safely(&self, module: Module) -> Evidence {
-        let answer = sandbox::compile(ample_time(module), |_| Ok(vec![self.weigh(module, Evidence::Visible)? as u8]));
+        let limit = ample_time(module) + Duration::from_nanos(self.budget.saturating_mul(NANOSECONDS_A_STEP));
+        let answer = sandbox::compile(limit, |_| Ok(vec![self.weigh(module, Evidence::Visible)? as u8]));
         let known = [Evidence::Latent, Evidence::Visible, Evidence::Certain];
         let answer = answer.inspect_err(|cause| log::debug!("{cause:#}")).unwrap_or_default();
         known.into_iter().find(|&evidence| answer == [evidence as u8]).unwrap_or(Evidence::None)
