@@ -61,6 +61,8 @@ enum TableName {
     Slowdown,
     /// Size and build time with the plugin in clang, lld and Cargo
     Builds,
+    /// WebAssembly after wasm-opt and brotli
+    Shipped,
     /// Whether any library grows when it is linked from one of its functions alone
     Entries,
     /// Flash bytes of a Cortex-M3 image, built in three ways and run under QEMU
@@ -144,6 +146,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                     TableName::Similarity => size::time::similarity,
                     TableName::Slowdown => size::modules::slowdown,
                     TableName::Builds => size::builds::run,
+                    TableName::Shipped => size::shipped::run,
                     TableName::Entries => size::entries::run,
                     TableName::Firmware => size::firmware::run,
                     TableName::Normalize => normalize::run,

@@ -117,7 +117,7 @@ impl Build {
         clang.args(self.target.clang_flags()).args(["-fuse-ld=lld", "-w"]).args(flags);
         clang.args(self.driver_object()?).args(objects).arg("-o").arg(executable.path());
         match self.target {
-            Target::Wasm32 => clang.arg("-Wl,-z,stack-size=1048576"),
+            Target::Wasm32 => clang.args(["-Wl,-z,stack-size=1048576", "--no-wasm-opt"]),
             target if target.is_host() => clang.arg("-pthread"),
             _ => clang.args(["-pthread", "-static"]),
         };

@@ -5,6 +5,7 @@ pub mod entries;
 pub mod files;
 pub mod firmware;
 pub mod modules;
+pub mod shipped;
 pub mod time;
 
 use std::hash::Hash;
