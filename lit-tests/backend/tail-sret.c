@@ -8,8 +8,8 @@
 struct vm { unsigned long steps; unsigned r[8]; } vm = {5000000};
 typedef struct { int a, b; } Two;
 typedef Two op(struct vm *);
-extern op *const table[8];
+extern op *table[8];
 #define OP(n, own) Two op##n(struct vm *m) { own; WORK if (--m->steps == 0) return (Two){0, 0}; return table[m->steps & 7](m); }
 OPS
-op *const table[8] = {op0, op1, op2, op3, op4, op5, op6, op7};
+op *table[8] = {op0, op1, op2, op3, op4, op5, op6, op7};
 int main(void) { return op0(&vm).a; }

@@ -8,7 +8,7 @@ declare void @use(...)
 ; CHECK-LABEL: @scalars(
 ; ZERO:   @use(i32 0, i1 false, float 0.000000e+00, ptr null, { i8 } zeroinitializer)
 ; ONE:    @use(i32 1, i1 true, float 1.000000e+00, ptr %p, { i8 } { i8 3 })
-; NAN:    @use(i32 %i, i1 undef, float 0x7FF8000000000000, ptr %p, { i8 } { i8 3 })
+; NAN:    @use(i32 %i, i1 undef, float {{0x7FF8000000000000|\+qnan}}, ptr %p, { i8 } { i8 3 })
 ; POISON: @use(i32 poison, i1 poison, float poison, ptr poison, { i8 } poison)
 define void @scalars(i32 %i, ptr %p) {
   call void (...) @use(i32 %i, i1 undef, float -0.0, ptr %p, { i8 } { i8 3 })
@@ -18,7 +18,7 @@ define void @scalars(i32 %i, ptr %p) {
 ; CHECK-LABEL: @vectors(
 ; ZERO: @use(<2 x i8> zeroinitializer, <2 x half> zeroinitializer, <vscale x 1 x i8> zeroinitializer)
 ; ONE:  @use(<2 x i8> {{splat \(i8 1\)|<i8 1, i8 1>}}, <2 x half> {{[^%]*(0xH3C00|1.000000e\+00).}}, <vscale x 1 x i8> {{splat|shufflevector}}
-; NAN:  @use(<2 x i8> %i, <2 x half> {{[^%]*}}0xH7E00{{.}}, <vscale x 1 x i8> %s)
+; NAN:  @use(<2 x i8> %i, <2 x half> {{[^%]*(0xH7E00|qnan).}}, <vscale x 1 x i8> %s)
 define void @vectors(<2 x i8> %i, <2 x half> %h, <vscale x 1 x i8> %s) {
   call void (...) @use(<2 x i8> %i, <2 x half> %h, <vscale x 1 x i8> %s)
   ret void
@@ -28,7 +28,7 @@ define void @vectors(<2 x i8> %i, <2 x half> %h, <vscale x 1 x i8> %s) {
 ; CHECK-LABEL: @ranks(
 ; ZERO:   @use(float 0.000000e+00, float 0.000000e+00, float 0.000000e+00, float 0.000000e+00)
 ; ONE:    @use(float 0.000000e+00, float 1.000000e+00, float 1.000000e+00, float 1.000000e+00)
-; NAN:    @use(float 0.000000e+00, float 1.000000e+00, float 0xFFF8000000000000, float 0x7FF8000000000000)
+; NAN:    @use(float 0.000000e+00, float 1.000000e+00, float {{0xFFF8000000000000|-qnan}}, float {{0x7FF8000000000000|\+qnan}})
 ; POISON: @use(float 0.000000e+00, float 1.000000e+00, float 0xFFF8000000000000, float poison)
 define void @ranks() {
   call void (...) @use(float 0.0, float 1.0, float 0xFFF8000000000000, float poison)
