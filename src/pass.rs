@@ -14,7 +14,8 @@ pub enum Change {
     Anything,
 }
 
-type Run<Unit> = Box<dyn Fn(Unit, Host) -> Result<Change>>;
+/// No handle is `Send`, so a pass cannot keep one from one run to the next.
+type Run<Unit> = Box<dyn Fn(Unit, Host) -> Result<Change> + Send>;
 
 /// A pass with its options read.
 pub enum Pass {

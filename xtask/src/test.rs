@@ -125,6 +125,7 @@ fn install_tools(llvm: &Llvm) -> Result<()> {
     needed.extend([
         Package::new("nodejs", "node"),
         Package::program("qemu-system-arm"),
+        Package::program("valgrind"),
         Package::new("dpkg-dev", "dpkg-shlibdeps"),
         Package::new("libcsmith-dev", "/usr/include/csmith/csmith.h"),
     ]);
@@ -219,10 +220,7 @@ fn lit(product: &Product, arguments: &Arguments, tally: &mut Tally) -> Result<()
     lit.arg(format!("--param=llvm_bin={}", bin.display()))
         .arg(format!("--param=build_dir={}", product.dir().display()));
     lit.args(arguments.slow.then_some("--param=slow"));
-    if arguments.valgrind {
-        packages::require(&[Package::program("valgrind")])?;
-        lit.arg("--param=valgrind");
-    }
+    lit.args(arguments.valgrind.then_some("--param=valgrind"));
     let verdict = lit.args(arguments.filter.iter().map(|regex| format!("--filter={regex}"))).show();
     let report = serde_json::from_reader(report).context("lit wrote no report")?;
     tally.add_lit_report(&report);
