@@ -1,6 +1,6 @@
 //! LLVM passes that shrink, narrow, normalize and reduce IR. `docs/architecture.md` has the map.
 
-mod analysis;
+pub mod analysis;
 pub mod diff;
 mod graph;
 pub mod interpret;

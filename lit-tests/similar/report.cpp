@@ -7,7 +7,7 @@
 // CHECK:      1. {{[0-9]+}} bytes wasted: 2 copies of {{[0-9]+}} instructions
 // CHECK-NEXT:   int scale<3>(int*)  {{.*}}report.cpp:[[#@LINE+33]]-[[#@LINE+36]]
 // CHECK-NEXT:   int scale<5>(int*)  {{.*}}report.cpp:
-// CHECK-NEXT:   differs in an operand of mul: 3, 5
+// CHECK-NEXT:   differs in a factor at line [[#@LINE+31]]: 3, 5
 // CHECK-NOT:  {{.}}
 
 // A function that both files hold is linked once, and wastes nothing.

@@ -1,11 +1,40 @@
 //! Subprograms, source locations, and the debug values that name an instruction.
 
 use super::prelude::*;
-use llvm_sys::debuginfo::{LLVMDIFileGetDirectory, LLVMDIScopeGetFile, LLVMGetSubprogram, LLVMStripModuleDebugInfo};
+use llvm_sys::debuginfo::*;
 
 impl Module {
     pub fn strip_debug_info(self) {
         unsafe { LLVMStripModuleDebugInfo(self.0) };
+    }
+
+    /// Replaces all debug info by a made-up line for each instruction of some functions, which follows it through passes.
+    pub fn set_synthetic_lines(self, functions: &[(Function, Vec<(Inst, u32)>)]) {
+        self.strip_debug_info();
+        let (name, none) = (c"lines".as_ptr(), std::ptr::null_mut());
+        let (language, kind) = (
+            LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguageC,
+            LLVMDWARFEmissionKind::LLVMDWARFEmissionKindLineTablesOnly,
+        );
+        unsafe {
+            let builder = LLVMCreateDIBuilder(self.0);
+            let file = LLVMDIBuilderCreateFile(builder, name, 5, name, 0);
+            #[rustfmt::skip]
+            LLVMDIBuilderCreateCompileUnit(builder, language, file, name, 0, 1, name, 0, 0, name, 0, kind, 0, 0, 0, name, 0, name, 0);
+            let ty = LLVMDIBuilderCreateSubroutineType(builder, file, std::ptr::null_mut(), 0, 0);
+            for (function, lines) in functions {
+                let first = lines.first().map_or(0, |(_, line)| *line);
+                let scope =
+                    LLVMDIBuilderCreateFunction(builder, file, name, 5, name, 0, file, first, ty, 1, 1, first, 0, 1);
+                LLVMSetSubprogram(function.raw(), scope);
+                for &(inst, line) in lines {
+                    let location = LLVMDIBuilderCreateDebugLocation(self.context(), line, 0, scope, none);
+                    LLVMInstructionSetDebugLoc(inst.raw(), location);
+                }
+            }
+            LLVMDIBuilderFinalize(builder);
+            LLVMDisposeDIBuilder(builder);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use anyhow::Result;
+use std::cell::RefCell;
 use std::ffi::CStr;
 
 /// Valid during one run of a pass.
@@ -44,9 +45,33 @@ pub struct Remarks {
     wanted: bool,
 }
 
+pub struct MissedRemark {
+    pub pass: &'static CStr,
+    /// Zero if it has no location.
+    pub line: u32,
+    pub message: String,
+}
+
+struct Recording {
+    listens_to: fn(&CStr) -> bool,
+    remarks: Vec<MissedRemark>,
+}
+
+thread_local! {
+    static RECORDING: RefCell<Option<Recording>> = const { RefCell::new(None) };
+}
+
 impl Remarks {
     pub fn new(pass: &'static CStr, module: Module) -> Self {
-        Self { pass, wanted: unsafe { WhittleWantsRemarks(module.context(), pass.as_ptr()) } }
+        let is_recorded = RECORDING.with_borrow(|held| held.as_ref().is_some_and(|it| (it.listens_to)(pass)));
+        Self { pass, wanted: is_recorded || unsafe { WhittleWantsRemarks(module.context(), pass.as_ptr()) } }
+    }
+
+    /// Runs `work`, and returns what some of Whittle's passes said that they missed. The host hears nothing of them.
+    pub fn record<T>(listens_to: fn(&CStr) -> bool, work: impl FnOnce() -> T) -> (T, Vec<MissedRemark>) {
+        let outer = RECORDING.replace(Some(Recording { listens_to, remarks: Vec::new() }));
+        let result = work();
+        (result, RECORDING.replace(outer).map_or(Vec::new(), |recording| recording.remarks))
     }
 
     pub fn silenced(self) -> Self {
@@ -58,7 +83,11 @@ impl Remarks {
     }
 
     fn emit(self, applied: bool, name: &str, at: Site, message: impl FnOnce() -> String) {
-        if self.wanted {
+        if self.wanted && RECORDING.with_borrow(Option::is_some) {
+            let line = non_null(at.location).map_or(0, |at| unsafe { llvm_sys::debuginfo::LLVMDILocationGetLine(at) });
+            let missed = (!applied).then(|| MissedRemark { pass: self.pass, line, message: message() });
+            RECORDING.with_borrow_mut(|held| held.as_mut().map(|recording| recording.remarks.extend(missed)));
+        } else if self.wanted {
             let (pass, block) = (self.pass.as_ptr(), at.block.unwrap_or_else(|| at.function.entry()));
             unsafe { WhittleEmitRemark(pass, applied, name.into(), block.0, at.location, message().as_str().into()) }
         }

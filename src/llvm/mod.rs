@@ -1,8 +1,16 @@
 //! Typed handles over LLVM's C API and the shim.
 //!
 //! A handle is a copyable pointer. Every method checks the kind of value that the C API assumes, and panics on
-//! another. One duty stays with the caller: a handle ends with the thing it names, whether that is erased or its
-//! module is dropped.
+//! another.
+//!
+//! The types see to this much. A module cannot outlive its context (`OwnedModule`, `Standalone`). What LLVM allocates for
+//! the caller has one owner, which frees it. No handle can reach another thread, or stay in a pass between two runs.
+//!
+//! The rest is the caller's duty, and breaking it is undefined behaviour even in safe code:
+//! - A handle ends with the thing it names: when that is erased, replaced by a pass or a link, or dropped with its module.
+//!   This includes the `Module` that is copied out of an `OwnedModule`.
+//! - A `Builder`, `Trial`, `Snapshot` or `Excerpt` is dropped before the module that it was made from.
+//! - Handles of two contexts are never mixed.
 
 /// Declares a kind of `Value`, which has all the methods of its base kind.
 macro_rules! value_kind {
@@ -67,6 +75,7 @@ pub mod input;
 mod inst;
 pub mod jit;
 mod layout;
+mod link;
 mod metadata;
 mod metadata_graph;
 mod module;
@@ -92,7 +101,7 @@ pub use disassembler::Disassembler;
 pub use dominance::Dominance;
 pub use function::{Argument, Function};
 pub use global::{Comdat, Global, Linkage, UnnamedAddress, Visibility};
-pub use host::{Host, Remarks, Site};
+pub use host::{Host, MissedRemark, Remarks, Site};
 pub use inst::{Effects, Flags, Inst, Phi};
 pub use layout::Layout;
 pub use metadata::{Metadata, MetadataKind};

@@ -71,6 +71,10 @@ impl Module {
         unsafe { CStr::from_ptr(LLVMGetTarget(self.0)) }.to_string_lossy().into_owned()
     }
 
+    pub fn source_file_name(self) -> Vec<u8> {
+        unsafe { sized_bytes(|size| LLVMGetSourceFileName(self.0, size)) }.to_vec()
+    }
+
     pub fn data_layout(self) -> String {
         unsafe { CStr::from_ptr(LLVMGetDataLayoutStr(self.0)) }.to_string_lossy().into_owned()
     }

@@ -5,9 +5,11 @@
 //! callees. `tokens` spells the stream so that similar regions are equal strings, and `repeats` finds those, in time
 //! linear in the stream.
 
+pub mod binary;
 mod print;
 pub mod repeats;
 pub mod survey;
 pub mod tokens;
+pub mod weights;
 
 pub use print::PASS;

@@ -2,8 +2,8 @@
 
 use super::repeats::{self, Group};
 use super::tokens::{Strictness, Tokens};
+use super::weights::Weights;
 use crate::llvm::{Function, Linkage, Module};
-use crate::size::estimate::{Model, Prices};
 use crate::size::share::stream::{Pos, Role, Source, Stream};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -13,7 +13,7 @@ use std::ops::Range;
 
 pub struct Survey {
     pub stream: Stream,
-    /// The estimated bytes of each of the stream's functions.
+    /// The bytes of each of the stream's functions.
     pub function_bytes: Vec<u64>,
     /// The most wasteful first.
     pub repeats: Vec<Repeat>,
@@ -21,7 +21,7 @@ pub struct Survey {
 
 pub struct Repeat {
     pub copies: Vec<Range<Pos>>,
-    /// The estimated bytes of each copy. All but the largest are waste.
+    /// The bytes of each copy. All but the largest are waste.
     pub bytes: Vec<u64>,
     pub differences: Vec<Difference>,
 }
@@ -30,6 +30,8 @@ pub struct Repeat {
 pub struct Difference {
     /// The nodes that use it, from the start of a copy.
     pub offsets: Vec<u32>,
+    /// Its index among the operands of the first of those nodes, in the first copy.
+    pub index: usize,
     pub is_callee: bool,
     /// One for each copy.
     pub sources: Vec<Source>,
@@ -62,12 +64,10 @@ pub fn groups(stream: &Stream, tokens: &Tokens, min_instructions: u32) -> Vec<Gr
 }
 
 impl Survey {
-    /// `modules` are of one context, and the first one's target prices them all.
-    pub fn of(modules: &[Module], min_instructions: u32) -> Self {
-        let (stream, model) = (Stream::of(&linked_functions(modules)), Model::for_module(modules[0], true));
-        let (prices, tokens) = (Prices::new(&stream, &model), Tokens::new(&stream));
+    pub fn new(stream: Stream, weights: &Weights, min_instructions: u32) -> Self {
+        let tokens = Tokens::new(&stream);
         let weigh = |copies: Vec<Range<Pos>>| {
-            let bytes = copies.iter().map(|copy| prices.bytes(copy.clone()).round() as u64).collect();
+            let bytes = copies.iter().map(|copy| weights.of(copy).round() as u64).collect();
             Repeat { copies, bytes, differences: Vec::new() }
         };
         let mut groups = groups(&stream, &tokens, min_instructions);
@@ -87,25 +87,28 @@ impl Survey {
                 repeats.push(repeat);
             }
         }
-        let function_bytes =
-            stream.functions.iter().map(|info| prices.bytes(info.nodes.clone()).round() as u64).collect();
+        let function_bytes = stream.functions.iter().map(|info| weights.of(&info.nodes).round() as u64).collect();
         Self { stream, function_bytes, repeats }
     }
 }
 
 fn differences(stream: &Stream, tokens: &Tokens, copies: &[Range<Pos>]) -> Vec<Difference> {
-    let mut found: indexmap::IndexMap<Vec<Source>, (bool, Vec<u32>)> = Default::default();
+    let mut found: indexmap::IndexMap<Vec<Source>, Difference> = Default::default();
     for offset in 0..copies[0].len() as u32 {
-        for (slot, operand) in stream.operands(copies[0].start + offset).iter().enumerate() {
-            let mut sources = copies.iter().map(|copy| tokens.operand(copy.start, copy.start + offset, slot).source);
+        for slot in 0..stream.operands(copies[0].start + offset).len() {
+            let operand = |copy: &Range<Pos>| tokens.operand(copy.start, copy.start + offset, slot);
+            let sources = copies.iter().map(|copy| operand(copy).source);
             if sources.clone().any(Source::is_constant) && !sources.clone().all_equal() {
-                found
-                    .entry(sources.by_ref().collect())
-                    .or_insert((operand.role == Role::Callee, Vec::new()))
-                    .1
-                    .push(offset);
+                let first = operand(&copies[0]);
+                let difference = found.entry(sources.collect()).or_insert_with_key(|sources| Difference {
+                    offsets: Vec::new(),
+                    index: first.index as usize,
+                    is_callee: first.role == Role::Callee,
+                    sources: sources.clone(),
+                });
+                difference.offsets.push(offset);
             }
         }
     }
-    found.into_iter().map(|(sources, (is_callee, offsets))| Difference { offsets, is_callee, sources }).collect()
+    found.into_values().collect()
 }

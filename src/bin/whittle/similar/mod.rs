@@ -1,19 +1,26 @@
 //! `whittle similar`: its arguments, and its plain forms of output.
 
+mod linked;
+mod names;
 mod page;
 mod report;
+mod savings;
+mod wording;
 
 use anyhow::{Context as _, Result};
 use itertools::Itertools;
+use linked::Linked;
 use report::Report;
 use rustc_hash::FxHashMap;
+use savings::Savings;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use whittle::llvm::input::{self, Part};
 use whittle::llvm::{Context, Inst, Module};
-use whittle::similarity::survey::{Survey, groups};
+use whittle::similarity::survey::{Survey, groups, linked_functions};
 use whittle::similarity::tokens::Tokens;
+use whittle::similarity::weights::Weights;
 use whittle::size::share::stream::Stream;
 
 /// How many copies, differences and values the text shows of each group.
@@ -26,6 +33,15 @@ pub struct Arguments {
     /// Text, bitcode, or objects and archives that hold bitcode; `-` is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
+    /// Count only the functions that this ELF executable or library holds, in their real bytes. Implies --savings
+    #[arg(long, value_name = "BINARY", conflicts_with = "llvm_sim")]
+    linked: Option<PathBuf>,
+    /// Say what whittle-shrink would save of each group, or why nothing. This takes as long as a link with LTO
+    #[arg(long, conflicts_with = "llvm_sim")]
+    savings: bool,
+    /// Leave that out, even with --linked
+    #[arg(long, conflicts_with = "savings")]
+    no_savings: bool,
     /// Leave out repeats of fewer instructions [default: 12, or 2 with --llvm-sim]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     min_length: Option<u32>,
@@ -55,9 +71,15 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     if arguments.llvm_sim {
         write_llvm_sim(&mut text, &modules, arguments.min_length.unwrap_or(2))?;
     } else {
-        let survey = Survey::of(&modules, arguments.min_length.unwrap_or(12));
+        let linked = arguments.linked.as_deref().map(|path| Linked::read(path, &modules)).transpose()?;
+        let survey = survey(&modules, linked.as_ref(), arguments.min_length.unwrap_or(12));
+        let wants_savings = arguments.savings || linked.is_some() && !arguments.no_savings;
+        let savings = wants_savings.then(|| Savings::measure(&survey, &owned, linked.as_ref().map(|it| &it.binary)));
+        let warn = |error: &anyhow::Error| eprintln!("whittle: warning: no savings are shown: {error:#}");
+        let savings = savings.and_then(|outcome| outcome.inspect_err(warn).ok());
         let names = modules.iter().copied().zip(parts.iter().map(Part::name)).collect_vec();
-        let report = |top| Report::new(&survey, &names, arguments.top.unwrap_or(top));
+        let report =
+            |top| Report::new(&survey, &names, linked.as_ref(), savings.as_ref(), arguments.top.unwrap_or(top));
         match (arguments.json, arguments.html) {
             (true, _) => writeln!(text, "{}", serde_json::to_string_pretty(&report(usize::MAX))?)?,
             (_, true) => text = page::render(&survey, &report(50))?.into(),
@@ -74,6 +96,16 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn survey(modules: &[Module], linked: Option<&Linked>, min_length: u32) -> Survey {
+    let functions = linked.map_or_else(|| linked_functions(modules), |it| it.functions.keys().copied().collect());
+    let stream = Stream::of(&functions);
+    if let Some(doubt) = linked.and_then(|linked| linked.doubt(&stream)) {
+        eprintln!("whittle: warning: {doubt}");
+    }
+    let weights = Weights::measured(&stream, |function| Some(linked?.functions[&function]));
+    Survey::new(stream, &weights, min_length)
+}
+
 fn write_text(out: &mut impl Write, report: &Report) -> Result<()> {
     // A name may hold anything, and a terminal must not obey it.
     let plain = |text: &str| {
@@ -86,6 +118,13 @@ fn write_text(out: &mut impl Write, report: &Report) -> Result<()> {
         "{group_count} groups of repeated code waste about {wasted_bytes} of {code_bytes} bytes ({:.1}%)",
         report.wasted_percent
     )?;
+    if let Some(linked) = &report.linked {
+        let (binary, bytes, count) = (plain(&linked.binary), linked.binary_code_bytes, linked.functions.len());
+        writeln!(out, "These are {count} functions of {binary}, which has {bytes} bytes of functions in all")?;
+    }
+    if let Some(bytes) = report.saved_bytes {
+        writeln!(out, "whittle-shrink would save about {bytes} bytes under full LTO")?;
+    }
     for (rank, group) in (1..).zip(&report.groups) {
         writeln!(
             out,
@@ -96,17 +135,26 @@ fn write_text(out: &mut impl Write, report: &Report) -> Result<()> {
         )?;
         for copy in group.copies.iter().take(SHOWN) {
             let place = copy.source.as_ref().map_or(copy.module.clone(), ToString::to_string);
-            writeln!(out, "   {}  {}", plain(&copy.name), plain(&place))?;
+            writeln!(out, "   {}  {}", plain(&copy.short_name), plain(&place))?;
         }
         more(group.copies.len()).into_iter().try_for_each(|rest| writeln!(out, "   {rest}"))?;
         for difference in group.differences.iter().take(SHOWN) {
-            let values = difference.values.iter().unique().collect_vec();
+            let values = difference.short_values.iter().unique().collect_vec();
             let listed = values.iter().take(SHOWN).map(|value| plain(value)).chain(more(values.len())).join(", ");
-            writeln!(out, "   differs in {}: {listed}", difference.what)?;
+            writeln!(
+                out,
+                "   differs in {}: {listed}",
+                plain(difference.in_source.as_ref().unwrap_or(&difference.what))
+            )?;
         }
         more(group.differences.len())
             .into_iter()
             .try_for_each(|rest| writeln!(out, "   differs in {}", rest.trim_start_matches("and ")))?;
+        match (&group.unsaved_because, group.saved_bytes) {
+            (Some(reason), _) => writeln!(out, "   whittle-shrink would save nothing: {}", plain(reason))?,
+            (_, Some(bytes)) => writeln!(out, "   whittle-shrink would save about {bytes} bytes")?,
+            _ => {}
+        }
     }
     Ok(())
 }
