@@ -70,7 +70,7 @@ impl<'a> Options<'a> {
     pub fn stage(&mut self, name: &str) -> Option<String> {
         self.valid.push(format!("{name}<...>, no-{name}"));
         let is_off = !self.take(|item| (item.strip_prefix("no-") == Some(name)).then_some(())).is_empty();
-        Some(self.take(|item| options_of(item, name)).join(";")).filter(|_| !is_off)
+        (!is_off).then_some(self.take(|item| options_of(item, name)).join(";"))
     }
 
     /// The last of the bare words in `names`.

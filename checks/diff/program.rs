@@ -47,7 +47,7 @@ pub const EDITS: [(&str, Edit); 8] = [
 /// sides of that digit.
 fn family(symbol: &str) -> Option<(&str, &str)> {
     let (start, end) = symbol.split_at(symbol.len() - usize::from(symbol.ends_with('E')));
-    Some((start.strip_suffix(|last: char| last.is_ascii_digit())?, end)).filter(|_| !symbol.starts_with("@llvm."))
+    (!symbol.starts_with("@llvm.")).then_some((start.strip_suffix(|last: char| last.is_ascii_digit())?, end))
 }
 
 fn symbols(item: &str) -> impl Iterator<Item = &str> {

@@ -7,7 +7,7 @@ use super::Groups;
 use smallvec::SmallVec;
 
 pub type Variable = usize;
-pub type Group = SmallVec<[Variable; 2]>;
+pub type Group = SmallVec<Variable, 2>;
 
 /// The variables whose side is fixed. Free ones follow.
 pub const CHOSEN: Variable = 0;

@@ -112,7 +112,7 @@ impl<'a> Machine<'a> {
         }
         let (site, outside) = (call.and_then(site), self.memory.raw.addresses);
         let (older_slots, older_promises) = (self.slots.len(), self.memory.promises.count());
-        let (mut start, mut usages) = (0, smallvec::SmallVec::<[_; 8]>::new());
+        let (mut start, mut usages) = (0, smallvec::SmallVec::<_, 8>::new());
         for (index, parameter) in code.parameters.iter().enumerate() {
             let (own, theirs) = (code.contract.parameter(index), site.and_then(|site| site.contract.parameter(index)));
             let scalars = &mut arguments[start..start + parameter.lanes as usize];

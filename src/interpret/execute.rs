@@ -217,7 +217,7 @@ impl<'a> Machine<'a> {
         let (pointer, leaves) = (*self.get(access.address), &access.shape.leaves);
         self.volatile_accesses += u64::from(access.is_volatile);
         let Some(bytes) = self.memory.load(&pointer, access.shape.stored_bytes, access.alignment)? else {
-            return Ok(Scalars::from_elem(Scalar::POISON, leaves.len()));
+            return Ok(std::iter::repeat_n(Scalar::POISON, leaves.len()).collect());
         };
         if let (Some(own), Some(stored)) = (access.access_type, bytes.first().and_then(|byte| byte.stored_as))
             && own != stored

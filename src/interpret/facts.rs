@@ -120,7 +120,7 @@ impl Facts {
             // On `byval`, the alignment is that of the copy.
             Kind::Pointer(_) => {
                 let alignment = self.alignment.filter(|_| self.by_value.is_none());
-                self.nonnull && bits == 0 || alignment.is_some_and(|alignment| bits % u128::from(alignment) != 0)
+                self.nonnull && bits == 0 || alignment.is_some_and(|alignment| !bits.is_multiple_of(alignment.into()))
             }
         }
     }

@@ -7,7 +7,7 @@ use super::scalar::{Kind, Scalar, mask, signed, spoiled};
 use super::stop::{Ending, Fault, Outcome, require, unknown};
 use super::{World, float, integer};
 use crate::llvm::{Flags, Opcode};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// They only tell the optimizer or the processor something.
 const HINTS: &[&str] = &[
@@ -47,7 +47,7 @@ impl Machine<'_> {
     ) -> Outcome<Scalars> {
         let flat = scalars;
         let split = |operand: &super::code::Operand| scalars.split_off(..operand.lanes as usize);
-        let arguments: SmallVec<[&[Scalar]; 4]> = site.arguments.iter().filter_map(split).collect();
+        let arguments: SmallVec<&[Scalar], 4> = site.arguments.iter().filter_map(split).collect();
         let kind = site.arguments.first().map_or(step.kind, |first| first.kind);
         let is_second = self.program.world == World::Second;
         match name {
@@ -70,7 +70,7 @@ impl Machine<'_> {
             "trap" | "debugtrap" | "ubsantrap" => return Err(Box::new(Fault::Ended(Ending::Abort))),
             "stacksave" => {
                 self.slots.push(self.memory.raw.allocate(Region::Stack, 0, 1)?);
-                return Ok(smallvec![self.slots[self.slots.len() - 1].pointer()]);
+                return Ok([self.slots[self.slots.len() - 1].pointer()].into());
             }
             "stackrestore" => {
                 let (own, mark) = (self.frame().older_slots, self.memory.raw.provenance(&flat[0]));
@@ -80,17 +80,17 @@ impl Machine<'_> {
             }
             "va_start" => self.start_list(&flat[0])?,
             "va_copy" => self.memory.copy(&flat[0], &flat[1], self.list_layout()?.bytes, false)?,
-            "is.constant" => return Ok(smallvec![Scalar::new(is_second)]),
+            "is.constant" => return Ok([Scalar::new(is_second)].into()),
             "objectsize" => {
                 let vague = if flat[1].bits == 0 { u64::MAX } else { 0 };
                 let end = *self.memory.raw.bounds(&flat[0]).end();
                 let size = if is_second && end > 0 { end.saturating_sub(flat[0].bits as u64) } else { vague };
-                return Ok(smallvec![Scalar::wrapped(size.into(), step.kind.width())]);
+                return Ok([Scalar::wrapped(size.into(), step.kind.width())].into());
             }
             "load.relative" => {
                 let entry = flat[0].offset(signed(flat[1].bits, site.arguments[1].kind.width()) as u64);
                 let distance = self.memory.read_scalar(&entry, 32, 4)?.defined("'llvm.load.relative' of")?;
-                return Ok(smallvec![Scalar::wrapped(flat[0].bits as i128 + signed(distance, 32), kind.width())]);
+                return Ok([Scalar::wrapped(flat[0].bits as i128 + signed(distance, 32), kind.width())].into());
             }
             "vector.reverse" => return Ok(flat.iter().rev().copied().collect()),
             "vector.extract" => return Ok(arguments[0].iter().skip(arguments[1][0].bits as usize).copied().collect()),
@@ -116,7 +116,7 @@ impl Machine<'_> {
             }
             _ => {
                 return match (name.strip_prefix("vector.reduce."), name.strip_suffix(".with.overflow")) {
-                    (Some(operation), _) => Ok(smallvec![self.fold(operation, step, flat)?]),
+                    (Some(operation), _) => Ok([self.fold(operation, step, flat)?].into()),
                     (_, Some(operation)) => Ok(with_overflow(operation, arguments[0], arguments[1], kind.width())),
                     _ if step.lanes == 0 => unknown(format!("@llvm.{name}")),
                     _ => {
@@ -125,7 +125,7 @@ impl Machine<'_> {
                 };
             }
         }
-        Ok(Scalars::from_elem(Scalar::default(), step.lanes as usize))
+        Ok(std::iter::repeat_n(Scalar::default(), step.lanes as usize).collect())
     }
 
     fn mark_lifetime(&mut self, pointer: &Scalar, starts: bool) {

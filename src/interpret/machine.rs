@@ -14,7 +14,7 @@ use crate::llvm::{Function, Global};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub type Scalars = SmallVec<[Scalar; 4]>;
+pub type Scalars = SmallVec<Scalar, 4>;
 
 /// What a function of another module does.
 pub enum Reply {

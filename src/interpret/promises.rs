@@ -38,7 +38,7 @@ impl Effects {
 
 enum Claim {
     /// For objects that are older than the call.
-    Effects(Effects, SmallVec<[ObjectId; 4]>),
+    Effects(Effects, SmallVec<ObjectId, 4>),
     /// A `tail` call leaves its caller's stack slots alone.
     Tail(Vec<ObjectId>),
     Parameter {

@@ -2,9 +2,8 @@
 
 use llvm_sys::LLVMOpcode;
 
-/// From LLVM 23 on, `br` is two opcodes, and holds its true target first and not last. Use `Inst::successors`.
-const UNCONDITIONAL_BRANCH: usize = 70;
-const CONDITIONAL_BRANCH: usize = 71;
+/// Before LLVM 23, `br` is this one opcode and not two, and holds its true target last. Use `Inst::successors`.
+const ANY_BRANCH: usize = 2;
 
 macro_rules! opcodes {
     ($($variant:ident $c:ident $text:literal),+ $(,)?) => {
@@ -16,8 +15,8 @@ macro_rules! opcodes {
                 const BY_NUMBER: [Opcode; 128] = {
                     let mut table = [Opcode::Unknown; 128];
                     $(table[LLVMOpcode::$c as usize] = Opcode::$variant;)+
-                    table[UNCONDITIONAL_BRANCH] = Opcode::Br;
-                    table[CONDITIONAL_BRANCH] = Opcode::Br;
+                    table[LLVMOpcode::LLVMUncondBr as usize] = Opcode::Br;
+                    table[ANY_BRANCH] = Opcode::Br;
                     table
                 };
                 BY_NUMBER.get(raw as usize).copied().unwrap_or(Self::Unknown)
@@ -40,7 +39,7 @@ macro_rules! opcodes {
 
 // The `is_` tests below rely on this order.
 opcodes! {
-    Ret LLVMRet "ret", Br LLVMBr "br", Switch LLVMSwitch "switch", IndirectBr LLVMIndirectBr "indirectbr",
+    Ret LLVMRet "ret", Br LLVMCondBr "br", Switch LLVMSwitch "switch", IndirectBr LLVMIndirectBr "indirectbr",
     Invoke LLVMInvoke "invoke", CallBr LLVMCallBr "callbr", Unreachable LLVMUnreachable "unreachable",
     Resume LLVMResume "resume", CleanupRet LLVMCleanupRet "cleanupret", CatchRet LLVMCatchRet "catchret",
     CatchSwitch LLVMCatchSwitch "catchswitch", CatchPad LLVMCatchPad "catchpad",

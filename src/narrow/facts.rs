@@ -28,7 +28,7 @@ impl<'a> Facts<'a> {
         let mut facts = Self { graph, scope, ranges, demanded: vec![0; graph.nodes.len()], operands };
         let mut raises = vec![0; graph.nodes.len()];
         for next in graph.instructions().rev() {
-            let mut pending: smallvec::SmallVec<[NodeId; 8]> = smallvec::smallvec![next];
+            let mut pending: smallvec::SmallVec<NodeId, 8> = [next].into();
             while let Some(node) = pending.pop() {
                 for at in graph.nodes[node].operands.clone() {
                     let (value, bits) = (graph.uses[at].value, facts.demanded_at(at));

@@ -5,7 +5,7 @@ use super::graph::{Graph, NodeId, UseId};
 use super::op::Op;
 use crate::graph::Groups;
 use crate::llvm::{Opcode, Predicate};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// `subject + offset` stands in `predicate` to `other`.
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ pub struct Guards {
 /// Bounds the guards read for one use, and the parts of one condition.
 const LIMIT: usize = 8;
 
-type Implied = SmallVec<[Guard; 4]>;
+type Implied = SmallVec<Guard, 4>;
 
 fn inverse(predicate: Predicate) -> Predicate {
     use Predicate::*;
@@ -38,7 +38,7 @@ fn inverse(predicate: Predicate) -> Predicate {
 /// What follows when `condition` has the value `truth`.
 fn implied(graph: &Graph, condition: NodeId, truth: bool) -> Implied {
     let mut guards = Implied::new();
-    let mut parts: SmallVec<[NodeId; 4]> = smallvec![condition];
+    let mut parts: SmallVec<NodeId, 4> = [condition].into();
     for _ in 0..LIMIT {
         let Some(part) = parts.pop() else { break };
         let operand = |slot| graph.operand(part, slot);

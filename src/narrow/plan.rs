@@ -13,7 +13,7 @@ use crate::graph::cut::{self, CHOSEN as NARROW, Charge, FIRST_FREE, FORBIDDEN, G
 use crate::llvm::Opcode;
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 const USUAL_WIDTHS: [u32; 5] = [8, 16, 32, 64, 128];
 /// The most other widths that are tried because a trunc ends in them.
@@ -174,11 +174,11 @@ impl<'a> Trial<'a> {
     fn charge_operation(&mut self, node: NodeId, form: Form) {
         let own = self.variables[node];
         match self.saving(node, form) - i64::from(!self.planner.settings.neutral) {
-            saving @ 0.. => self.charge(smallvec![NARROW], smallvec![own], saving),
-            loss => self.charge(smallvec![own], smallvec![WIDE], -loss),
+            saving @ 0.. => self.charge([NARROW].into(), [own].into(), saving),
+            loss => self.charge([own].into(), [WIDE].into(), -loss),
         }
         if form.is_fused() {
-            self.charge(smallvec![own], smallvec![self.variables[self.graph.operand(node, 0)]], FORBIDDEN);
+            self.charge([own].into(), [self.variables[self.graph.operand(node, 0)]].into(), FORBIDDEN);
         }
     }
 
@@ -193,8 +193,8 @@ impl<'a> Trial<'a> {
             let resize = |from, to| self.prices.border(select, info.block, from, to, Sign::Signed);
             let (down, up) = (resize(info.width, self.width), resize(self.width, info.width));
             let (select, compare) = (self.variables[select], self.variables[compare]);
-            self.charge(smallvec![select], smallvec![compare], down);
-            self.charge(smallvec![compare], smallvec![select], up);
+            self.charge([select].into(), [compare].into(), down);
+            self.charge([compare].into(), [select].into(), up);
         }
     }
 
@@ -203,8 +203,8 @@ impl<'a> Trial<'a> {
         let (info, source) = (&self.graph.nodes[node], self.graph.working_width(node));
         let (narrowable, all) = self.users(self.graph.uses_of(node).iter().copied());
         if !narrowable.is_empty() {
-            self.charge(smallvec![NARROW], all, self.prices.wide(node));
-            self.charge(narrowable, smallvec![WIDE], self.prices.cast(node, info.block, source, self.width, sign));
+            self.charge([NARROW].into(), all, self.prices.wide(node));
+            self.charge(narrowable, [WIDE].into(), self.prices.cast(node, info.block, source, self.width, sign));
         }
     }
 
@@ -214,7 +214,7 @@ impl<'a> Trial<'a> {
         let (own, info, uses) = (self.variables[node], &graph.nodes[node], graph.uses_of(node));
         let restoring = facts.restoring(node, width);
         let site = |at: UseId| graph.flow.cast_site(info.block, graph.uses[at].block);
-        let mut sited: SmallVec<[(BlockId, UseId); 4]> = uses.iter().map(|&at| (site(at), at)).collect();
+        let mut sited: SmallVec<(BlockId, UseId), 4> = uses.iter().map(|&at| (site(at), at)).collect();
         sited.sort_unstable();
         for shared in sited.chunk_by(|one, other| one.0 == other.0) {
             let (site, (narrowable, all)) = (shared[0].0, self.users(shared.iter().map(|&(_, at)| at)));
@@ -224,17 +224,17 @@ impl<'a> Trial<'a> {
                 false => self.prices.border(node, site, from, to, restoring.unwrap_or(Sign::Unsigned)),
             };
             let (down, up) = (price(info.width, width), price(width, info.width));
-            self.charge(narrowable, smallvec![own], down);
+            self.charge(narrowable, [own].into(), down);
             if own != WIDE {
                 // An extension hides an address's stride from the loop passes.
                 let hides_stride = self.planner.is_address[node] && graph.flow.blocks[site].depth > 0;
                 let is_refused = hides_stride || !is_usual(self.planner.costs, width);
-                self.charge(smallvec![own], all, if is_refused { FORBIDDEN } else { up });
+                self.charge([own].into(), all, if is_refused { FORBIDDEN } else { up });
             }
         }
         if own != WIDE && restoring.is_none() {
             let (_, needy) = self.users(uses.iter().copied().filter(|&at| facts.demanded_at(at) > width));
-            self.charge(smallvec![own], needy, FORBIDDEN);
+            self.charge([own].into(), needy, FORBIDDEN);
         }
     }
 

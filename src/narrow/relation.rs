@@ -29,7 +29,7 @@ enum Term {
 
 struct Expression<'a> {
     ranges: &'a Ranges<'a>,
-    terms: SmallVec<[Term; MOST_TERMS]>,
+    terms: SmallVec<Term, MOST_TERMS>,
 }
 
 fn is_sum(graph: &Graph, node: NodeId) -> bool {
@@ -52,7 +52,7 @@ pub fn bound(ranges: &Ranges, node: NodeId) -> Option<Interval> {
     }
     let mut expression = Expression { ranges, terms: SmallVec::new() };
     expression.expand(node, None, MOST_LEVELS)?;
-    let mut pinned: SmallVec<[(NodeId, Sign, Interval); MOST_PINNED]> = SmallVec::new();
+    let mut pinned: SmallVec<(NodeId, Sign, Interval), MOST_PINNED> = SmallVec::new();
     for (at, &term) in expression.terms.iter().enumerate() {
         let Term::Variable(node, sign, numbers) = term else { continue };
         let is_same = |other: &Term| matches!(*other, Term::Variable(id, read, _) if (id, read) == (node, sign));
@@ -126,7 +126,7 @@ impl Expression<'_> {
 
     /// The power to which a variable is raised.
     fn degree(&self, is_variable: impl Fn(&Term) -> bool) -> u32 {
-        let mut degrees: SmallVec<[u32; MOST_TERMS]> = SmallVec::new();
+        let mut degrees: SmallVec<u32, MOST_TERMS> = SmallVec::new();
         for term in &self.terms {
             degrees.push(match *term {
                 Term::Sum(left, right) | Term::Difference(left, right) => degrees[left].max(degrees[right]),
@@ -139,7 +139,7 @@ impl Expression<'_> {
 
     /// The value of the last term, whose operands start at `first`.
     fn evaluate(&self, first: usize, pin: impl Fn(NodeId, Sign) -> Option<i128>) -> Interval {
-        let mut values: SmallVec<[Interval; MOST_TERMS]> = SmallVec::new();
+        let mut values: SmallVec<Interval, MOST_TERMS> = SmallVec::new();
         for term in &self.terms[first..] {
             let value = |term: usize| values[term - first];
             values.push(match *term {

@@ -1,7 +1,7 @@
 //! Hashes of types, constants and operations. They depend on no address and no numbering, so every host gets the same.
 
 use crate::llvm::{Global, Inst, Linkage, Opcode, Place, Type, TypeKind, Value};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// How many parts of a type or constant a label looks at.
@@ -58,7 +58,7 @@ pub fn of_type(ty: Type) -> u64 {
 }
 
 fn of_type_naming(root: Type, part_of_name: impl Fn(&[u8]) -> &[u8]) -> u64 {
-    let mut pending: SmallVec<[Type; 4]> = smallvec![root];
+    let mut pending: SmallVec<Type, 4> = [root].into();
     let mut hash = 0;
     for _ in 0..LABEL_PARTS {
         let Some(ty) = pending.pop() else { break };
@@ -84,7 +84,7 @@ fn of_type_naming(root: Type, part_of_name: impl Fn(&[u8]) -> &[u8]) -> u64 {
 
 /// Hashes the first `parts` parts of a constant, inline asm or metadata operand.
 pub fn of_constant(root: Value, parts: usize, mut of_global: impl FnMut(Global) -> u64) -> u64 {
-    let mut pending: SmallVec<[Value; 4]> = smallvec![root];
+    let mut pending: SmallVec<Value, 4> = [root].into();
     let mut hash = 0;
     for _ in 0..parts {
         let Some(value) = pending.pop() else { break };

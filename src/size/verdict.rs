@@ -22,7 +22,6 @@ use crate::llvm::Function;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::smallvec;
 
 /// What a trial cannot see of a new function: padding, and branches that grow with the distance.
 const MARGIN: f32 = 2.0;
@@ -232,7 +231,7 @@ impl<'a> Judge<'a> {
     fn choose(&self) -> Vec<bool> {
         let mut charges = Vec::new();
         let mut charge = |chosen, rejected, amount| {
-            charges.push(Charge { chosen: smallvec![chosen], rejected: smallvec![rejected], amount })
+            charges.push(Charge { chosen: [chosen].into(), rejected: [rejected].into(), amount })
         };
         for (own, item) in (FIRST_FREE..).zip(self.items.values()) {
             // Ties go to the old code where it is measured, and to the new where it is not.
@@ -245,7 +244,7 @@ impl<'a> Judge<'a> {
         }
         for (own, item) in (FIRST_FREE..).zip(self.items.values()).filter(|(_, item)| !item.callers.is_empty()) {
             let rejected = item.callers.iter().map(|caller| FIRST_FREE + caller).collect();
-            charges.push(Charge { chosen: smallvec![own], rejected, amount: item.thunk_price });
+            charges.push(Charge { chosen: [own].into(), rejected, amount: item.thunk_price });
         }
         let mut is_kept = cut::cheapest(FIRST_FREE + self.items.len(), &charges).split_off(FIRST_FREE);
         // A new function stays only if it is called.

@@ -235,7 +235,7 @@ impl Arguments {
             fault.describe(*Context::new().parse(bytes, "the result")?)?.into_iter().for_each(|line| self.say(line));
             let file = shell_words([result.display().to_string()]);
             let opt = |pipeline: &String| {
-                let own = pipeline.contains("whittle-").then_some("$(whittle flags opt) ").unwrap_or_default();
+                let own = if pipeline.contains("whittle-") { "$(whittle flags opt) " } else { "" };
                 let options = shell_words(
                     self.programs
                         .plugin_words()

@@ -7,13 +7,13 @@ use crate::reduce::sites::Sites;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 /// Operands that change together: one, or all entries of a phi for one predecessor.
 #[derive(Clone)]
 struct Slot {
     user: Inst,
-    indices: SmallVec<[usize; 2]>,
+    indices: SmallVec<usize, 2>,
 }
 
 impl Slot {
@@ -28,8 +28,8 @@ impl Slot {
 
 fn slots(user: Inst) -> Vec<Slot> {
     let free = (0..user.operand_count()).filter(|&index| legality::is_free(user, index));
-    let Some(phi) = user.as_phi() else { return free.map(|index| Slot { user, indices: smallvec![index] }).collect() };
-    let mut by_source = IndexMap::<_, SmallVec<_>, _>::with_hasher(FxBuildHasher);
+    let Some(phi) = user.as_phi() else { return free.map(|index| Slot { user, indices: [index].into() }).collect() };
+    let mut by_source = IndexMap::<_, SmallVec<_, _>, _>::with_hasher(FxBuildHasher);
     free.for_each(|index| by_source.entry(phi.incoming_block(index)).or_default().push(index));
     by_source.into_values().map(|indices| Slot { user, indices }).collect()
 }

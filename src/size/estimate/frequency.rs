@@ -130,7 +130,7 @@ fn runs_per_entry(stream: &Stream) -> Vec<f32> {
             weights.reverse();
         }
         // Each turn of a loop starts afresh, so its exits take nothing from the edges that stay.
-        let mut edges: SmallVec<[(usize, f32, bool); 2]> = SmallVec::new();
+        let mut edges: SmallVec<(usize, f32, bool), 2> = SmallVec::new();
         for (at, label) in stream.targets(last).enumerate().filter(|&(_, label)| label > last) {
             let target = stream[label].block as usize;
             let guess = if fails[target] && !fails[index] { UNLIKELY } else { 1.0 };

@@ -9,7 +9,7 @@ use crate::llvm::{
 };
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mobility {
@@ -126,7 +126,7 @@ pub fn owns_memory(function: Function) -> bool {
 pub fn is_passable(ty: Type) -> bool {
     // WebAssembly's references and those of some collectors live in these address spaces.
     const REFERENCES: [u32; 2] = [10, 20];
-    let mut pending: SmallVec<[Type; 4]> = smallvec![ty];
+    let mut pending: SmallVec<Type, 4> = [ty].into();
     while let Some(part) = pending.pop() {
         match part.kind() {
             TypeKind::Integer | TypeKind::Float => {}

@@ -78,7 +78,7 @@ impl Target {
     pub fn runner(self, executable: &Path) -> Command {
         let mut command = timeout(if self.is_host() { 60 } else { 600 });
         if self == Self::Wasm32 {
-            command.args(["node", "--experimental-wasi-unstable-preview1"]).arg(crate::root().join("bench/wasi.mjs"));
+            command.arg("node").arg(crate::root().join("bench/wasi.mjs"));
         } else if !self.is_host() {
             command.arg(self.emulator());
         }

@@ -15,7 +15,7 @@ pub struct Column {
     /// That of its first node; see `Member::details`.
     pub detail: u32,
     /// One for each of `members`, in their order.
-    pub nodes: SmallVec<[Pos; 12]>,
+    pub nodes: SmallVec<Pos, 12>,
 }
 
 impl Column {

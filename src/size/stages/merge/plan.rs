@@ -9,7 +9,7 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 /// What differs by member: one arm for each distinct thing, with the members that have it.
-pub type Arms<T> = SmallVec<[(Mask, T); 1]>;
+pub type Arms<T> = SmallVec<(Mask, T), 1>;
 
 pub fn members_of_arms<T>(arms: &Arms<T>) -> Mask {
     arms.iter().fold(0, |all, (members, _)| all | members)
@@ -80,7 +80,7 @@ pub struct Plan<'a> {
 }
 
 /// What each member has at one place, by the member's index.
-type Sources = SmallVec<[(usize, Source); 4]>;
+type Sources = SmallVec<(usize, Source), 4>;
 
 /// An operand of a column that is no branch target.
 struct ColumnOperand {
