@@ -37,9 +37,8 @@ LLVMValueRef WhittleCopyWithBundleInputs(LLVMValueRef Ref, const bool *Keep) {
 
 bool WhittleCanInline(LLVMValueRef F) { return isInlineViable(*unwrap<Function>(F)).isSuccess(); }
 
-bool WhittleInlineCall(LLVMValueRef Call) {
+bool WhittleInlineCall(LLVMValueRef Call, bool MarkLifetimes) {
   InlineFunctionInfo Info;
-  return InlineFunction(*unwrap<CallBase>(Call), Info, /*MergeAttributes=*/true, /*CalleeAAR=*/nullptr,
-                        /*InsertLifetime=*/false)
+  return InlineFunction(*unwrap<CallBase>(Call), Info, /*MergeAttributes=*/true, /*CalleeAAR=*/nullptr, MarkLifetimes)
       .isSuccess();
 }

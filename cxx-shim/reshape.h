@@ -6,4 +6,4 @@ LLVMValueRef WhittleReplaceVariable(LLVMValueRef Variable, LLVMValueRef Initiali
 LLVMValueRef WhittleCopyWithBundleInputs(LLVMValueRef Call, const bool *Keep);
 bool WhittleCanInline(LLVMValueRef F);
 /* Erases the call if it succeeds. */
-bool WhittleInlineCall(LLVMValueRef Call);
+bool WhittleInlineCall(LLVMValueRef Call, bool MarkLifetimes);

@@ -37,6 +37,7 @@ typedef struct WhittleHost WhittleHost;
 #include "passes.h"
 #include "reshape.h"
 #include "surgery.h"
+#include "tables.h"
 #include "templates.h"
 #include "text.h"
 

@@ -66,11 +66,12 @@ impl<'a> Options<'a> {
         Ok(self.values(name, placeholder)?.pop())
     }
 
-    /// The options in each `name<...>`, joined; `None` if `no-name` is given.
-    pub fn stage(&mut self, name: &str) -> Option<String> {
+    /// The options in each `name<...>`, joined; `None` if `no-name` is given, or neither is and the `default` is off.
+    pub fn stage(&mut self, name: &str, default: bool) -> Option<String> {
         self.valid.push(format!("{name}<...>, no-{name}"));
         let is_off = !self.take(|item| (item.strip_prefix("no-") == Some(name)).then_some(())).is_empty();
-        (!is_off).then_some(self.take(|item| options_of(item, name)).join(";"))
+        let named = self.take(|item| options_of(item, name));
+        (!is_off && (default || !named.is_empty())).then(|| named.join(";"))
     }
 
     /// The last of the bare words in `names`.

@@ -41,7 +41,7 @@ impl Behaviour {
     /// `None` for a module that shows nothing.
     pub fn of(source: Source, module: &OwnedModule) -> Result<Option<Self>> {
         Ok(match source {
-            Source::NearCopies => {
+            Source::NearCopies | Source::Patterns => {
                 let run = |entry: Function, input| Some((entry.name(), input, trace(entry, input, STEPS).ok()?));
                 let entries = module.definitions().filter(|function| function.name().starts_with("entry"));
                 let runs = entries.flat_map(|entry| INPUTS.into_iter().filter_map(move |input| run(entry, input)));

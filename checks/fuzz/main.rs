@@ -3,6 +3,7 @@
 mod behaviour;
 mod csmith;
 mod near_copies;
+mod patterns;
 mod source;
 mod trace;
 
@@ -27,6 +28,9 @@ enum Command {
         seed: u64,
         #[arg(long, default_value_t = 100)]
         count: u64,
+        /// Run only the pipelines that hold this text
+        #[arg(long, value_name = "TEXT", default_value = "")]
+        only: String,
         /// Keep the trial in hand in this folder, as `input.bc` and `pipeline`, so that it outlives a crash
         #[arg(long, value_name = "DIR")]
         keep: Option<PathBuf>,
@@ -58,7 +62,7 @@ fn fails_without_plugin(input: &OwnedModule, expected: &Behaviour, pipeline: &st
     Ok(expected.require_of(&output).is_err())
 }
 
-fn run(source: Source, seeds: Range<u64>, keep: Option<&Path>) -> Result<Tally> {
+fn run(source: Source, seeds: Range<u64>, only: &str, keep: Option<&Path>) -> Result<Tally> {
     let keep = |name: &str, bytes: &[u8]| keep.map_or(Ok(()), |dir| std::fs::write(dir.join(name), bytes));
     let mut tally = Tally::from([("modules", 0)]);
     for seed in seeds {
@@ -68,9 +72,9 @@ fn run(source: Source, seeds: Range<u64>, keep: Option<&Path>) -> Result<Tally> 
         tally["modules"] += 1;
         let prepared = raw.clone();
         prepared.run_passes(source.preparation(seed))?;
-        for (input, pipelines) in [(&raw, source.compiler_pipelines()), (&prepared, &source::PIPELINES)] {
+        for (input, pipelines) in [(&raw, source.compiler_pipelines()), (&prepared, &source.pipelines())] {
             keep("input.bc", &input.to_bitcode())?;
-            for &pipeline in pipelines {
+            for &pipeline in pipelines.iter().filter(|pipeline| pipeline.contains(only)) {
                 keep("pipeline", pipeline.as_bytes())?;
                 let outcome =
                     check(input, &expected, pipeline).with_context(|| format!("seed {seed} under {pipeline}"));
@@ -90,8 +94,8 @@ fn main() -> Result<()> {
             module.run_passes(source.preparation(seed))?;
             print!("{}", *module);
         }
-        Command::Run { source, seed, count, keep } => {
-            let tally = run(source, seed..seed.saturating_add(count), keep.as_deref())?;
+        Command::Run { source, seed, count, only, keep } => {
+            let tally = run(source, seed..seed.saturating_add(count), &only, keep.as_deref())?;
             println!("{}", serde_json::to_string(&Vec::from_iter(tally))?);
         }
         Command::Check { source, pipeline, file } => {
@@ -110,7 +114,7 @@ mod tests {
 
     #[test]
     fn near_copies_keep_their_behaviour() {
-        let tally = run(Source::NearCopies, 0..60, None).unwrap();
+        let tally = run(Source::NearCopies, 0..60, "", None).unwrap();
         assert!(tally.iter().all(|(name, &count)| count > 20 || name.contains("narrow")), "{tally:?}");
     }
 

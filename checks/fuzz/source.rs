@@ -10,6 +10,8 @@ use whittle::llvm::{Context, OwnedModule};
 pub enum Source {
     /// Functions that are alike but for a flag, attribute, constant, callee, edge or statement
     NearCopies,
+    /// Functions with unrolled turns, arms that end alike, constant tables and small callees
+    Patterns,
     /// csmith's C programs
     Csmith,
     /// llvm-stress's functions, which have odd types but cannot run
@@ -17,13 +19,26 @@ pub enum Source {
 }
 
 /// Each pass alone, then twice and together.
-pub const PIPELINES: [&str; 6] = [
+const PIPELINES: [&str; 6] = [
     "whittle-outline<no-cost>",
     "whittle-merge<no-cost>",
     "whittle-shrink",
     "whittle-narrow",
     "whittle-normalize",
     "whittle-narrow,whittle-shrink<no-cost;per-file>,whittle-normalize,whittle-shrink<no-cost>,whittle-narrow",
+];
+
+/// The passes that work within one function, and all that `effort=max` runs.
+const SEARCHING_PIPELINES: [&str; 9] = [
+    "whittle-inline<no-cost>",
+    "whittle-tables<no-cost>",
+    "whittle-reroll<no-cost>",
+    "whittle-tails<no-cost>",
+    "whittle-variants<no-cost>",
+    "whittle-frames<no-cost;effort=max>",
+    "whittle-conventions<no-cost>",
+    "whittle-shrink<no-cost;effort=max>",
+    "whittle-shrink<effort=max>",
 ];
 
 const HOST: Platform = Platform { triple: "", format: Format::Elf, features: "", is_pic: true, is_small: false };
@@ -50,22 +65,34 @@ impl Source {
     pub fn module(self, context: &Context, seed: u64) -> Result<OwnedModule<'_>> {
         let bytes = match self {
             Self::NearCopies => near_copies::module(seed, &HOST).into(),
+            Self::Patterns => crate::patterns::module(seed, &HOST).into(),
             Self::Csmith => csmith(seed)?,
             Self::Stress => stress(seed)?,
         };
         context.parse(&bytes, &format!("seed {seed}"))
     }
 
-    /// LLVM's passes that come before one of `PIPELINES`.
+    /// LLVM's passes that come before one of `pipelines`.
     pub fn preparation(self, seed: u64) -> &'static str {
         let choices: &[&str] = match self {
             // Cleaning up makes phis with many entries and shared tails. Without it, unreachable blocks remain.
             Self::NearCopies => &["mem2reg", "mem2reg,simplifycfg<no-switch-range-to-icmp;no-speculate-blocks>"],
+            Self::Patterns => {
+                &["mem2reg", "function(mem2reg,gvn,reassociate,instcombine<no-verify-fixpoint>,simplifycfg)"]
+            }
             // The full pipelines fold most of such a program away.
             Self::Csmith => &["sroa", "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"],
             Self::Stress => &["no-op-module"],
         };
         choices[(seed / 4) as usize % choices.len()]
+    }
+
+    pub fn pipelines(self) -> Vec<&'static str> {
+        match self {
+            Self::Patterns => SEARCHING_PIPELINES.into(),
+            Self::NearCopies => [&PIPELINES[..], &["whittle-shrink<no-cost;effort=max>"]].concat(),
+            Self::Csmith | Self::Stress => [&PIPELINES[..], &SEARCHING_PIPELINES].concat(),
+        }
     }
 
     /// The pipelines of real builds, which the plugin joins by itself.

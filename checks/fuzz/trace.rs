@@ -1,4 +1,4 @@
-//! What a call of a near-copy shows in the interpreter.
+//! What a call of a generated function shows in the interpreter.
 
 use whittle::interpret::{Machine, Program, Reply, Scalar, Stop, World};
 use whittle::llvm::Function;
@@ -45,7 +45,7 @@ pub fn trace(function: Function, arguments: [i64; 2], steps: u64) -> Result<Vec<
     let mut end = vec![result.map_or(Event::Threw, |result| Event::Integer(result[0]))];
     end.push(Event::Called(String::new(), machine.volatile_accesses));
     for variable in module.variables().filter(|variable| ["cells", "others"].contains(&&variable.name()[..])) {
-        for offset in [0, 4] {
+        for offset in (0..module.layout().allocated_bytes(variable.value_type())).step_by(4) {
             end.push(Event::Integer(machine.peek(variable, offset, 32)?));
         }
     }

@@ -11,6 +11,8 @@ mod linker;
 mod near_copies;
 mod object;
 mod pair;
+#[path = "../fuzz/patterns.rs"]
+mod patterns;
 mod promise;
 mod seeds;
 mod tally;

@@ -11,6 +11,8 @@ use whittle::llvm::{Context, OwnedModule};
 pub enum Source {
     /// Functions that are alike but for a callee, constant, attribute, linkage, section or statement
     NearCopies,
+    /// Functions with unrolled turns, arms that end alike, constant tables and small callees, under `effort=max`
+    Patterns,
     /// csmith's C programs at -Os and -Oz, which are checked only for growth
     Csmith,
 }
@@ -44,6 +46,13 @@ const PIPELINES: [&str; 8] = [
     "whittle-shrink<no-cost;no-indirect-calls;skip=f1;skip=user2>",
     "whittle-outline<no-cost>",
     "whittle-merge<no-cost>",
+];
+
+const SEARCHING_PIPELINES: [&str; 4] = [
+    "whittle-shrink<effort=max>",
+    "whittle-shrink<effort=max;no-speed;per-file>",
+    "whittle-shrink<effort=max;no-speed>",
+    "whittle-shrink<no-speed;per-file>",
 ];
 
 /// What an optimizer would have done first, so that the passes' own clean-up finds no dead code.
@@ -81,21 +90,30 @@ fn csmith(context: &Context, seed: u64) -> Result<Case<'_>> {
     Ok(Case { module: context.parse(&bitcode, "csmith")?, pipeline })
 }
 
-fn near_copies(context: &Context, seed: u64) -> Result<Case<'_>> {
+fn generated<'a>(
+    context: &'a Context,
+    seed: u64,
+    module: fn(u64, &Platform) -> String,
+    pipelines: &[&'static str],
+) -> Result<Case<'a>> {
     let platform = &PLATFORMS[Rng::with_seed(!seed).usize(..PLATFORMS.len())];
-    let module = context.parse(near_copies::module(seed, platform).as_bytes(), "near-copies")?;
+    let module = context.parse(module(seed, platform).as_bytes(), "generated")?;
     BackEnd::new(platform.triple)?.retarget(*module);
     module.run_passes(PREPARATION)?;
-    Ok(Case { module, pipeline: PIPELINES[seed as usize % PIPELINES.len()] })
+    Ok(Case { module, pipeline: pipelines[seed as usize % pipelines.len()] })
 }
 
 impl Source {
     pub fn case(self, context: &Context, seed: u64) -> Result<Case<'_>> {
-        if self == Self::Csmith { csmith(context, seed) } else { near_copies(context, seed) }
+        match self {
+            Self::NearCopies => generated(context, seed, near_copies::module, &PIPELINES),
+            Self::Patterns => generated(context, seed, crate::patterns::module, &SEARCHING_PIPELINES),
+            Self::Csmith => csmith(context, seed),
+        }
     }
 
     /// In a whole pipeline, an early change moves what LLVM inlines, so only sizes can be compared.
     pub fn shows(self, promise: Promise) -> bool {
-        self == Self::NearCopies || promise == Promise::Growth
+        self != Self::Csmith || promise == Promise::Growth
     }
 }

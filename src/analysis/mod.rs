@@ -1,5 +1,6 @@
 //! What several passes ask about a module or a function.
 
+pub mod address;
 pub mod call_graph;
 pub mod hash;
 pub mod opt_out;

@@ -9,10 +9,10 @@ impl Function {
 }
 
 impl Call {
-    /// The call is gone if this succeeds.
-    pub fn inline(self) -> bool {
+    /// The call is gone if this succeeds. Lifetime markers let the callee's slots share memory with others.
+    pub fn inline(self, marks_lifetimes: bool) -> bool {
         assert!(self.target().is_some() && self.opcode() != Opcode::CallBr, "not a direct call");
-        unsafe { WhittleInlineCall(self.raw()) }
+        unsafe { WhittleInlineCall(self.raw(), marks_lifetimes) }
     }
 
     /// Inserts a copy whose bundles have some of their inputs.

@@ -31,10 +31,14 @@ impl Type {
 }
 
 impl Value {
-    /// The type that a GEP indexes, whether it is an instruction or a constant.
+    /// An instruction or a constant.
+    pub fn is_gep(self) -> bool {
+        self.as_inst().map(Inst::opcode).or_else(|| self.as_constant()?.expression_opcode()) == Some(Opcode::Gep)
+    }
+
+    /// The type that a GEP indexes.
     pub fn indexed_type(self) -> Type {
-        let opcode = self.as_inst().map(Inst::opcode).or_else(|| self.as_constant()?.expression_opcode());
-        assert_eq!(opcode, Some(Opcode::Gep), "not a GEP");
+        assert!(self.is_gep(), "not a GEP");
         Type(unsafe { LLVMGetGEPSourceElementType(self.raw()) })
     }
 }

@@ -77,3 +77,16 @@ impl Value {
         unsafe { WhittleSetMetadata(self.raw(), kind.0, node.map_or(std::ptr::null_mut(), |node| node.0)) }
     }
 }
+
+impl Inst {
+    /// Gives a terminator one weight for each successor.
+    pub fn set_branch_weights(self, weights: &[u32]) {
+        assert_eq!(weights.len(), self.successors().len(), "a weight for each successor");
+        let (module, name) = (self.function().module(), "branch_weights");
+        let number = |&weight: &u32| unsafe { LLVMValueAsMetadata(module.int_type(32).unsigned(weight.into()).raw()) };
+        let name = unsafe { LLVMMDStringInContext2(self.ty().context(), name.as_ptr().cast(), name.len()) };
+        let fields: Vec<_> =
+            [name].into_iter().chain(weights.iter().map(number)).map(|it| Some(Metadata(it))).collect();
+        self.set_metadata(module.metadata_kind("prof"), Some(module.metadata_tuple(&fields)));
+    }
+}

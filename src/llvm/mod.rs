@@ -83,6 +83,7 @@ pub mod observe;
 mod opcode;
 mod parts;
 mod rebuild;
+mod tables;
 pub mod text;
 mod types;
 mod value;

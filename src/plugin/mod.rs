@@ -71,7 +71,7 @@ unsafe extern "C" fn register_names(builder: *mut WhittlePassBuilder) {
 unsafe fn register_callbacks(builder: *mut WhittlePassBuilder, callbacks: WhittleCallbacks) {
     guard("whittle", || {
         start_logging();
-        for info in table::PASSES {
+        for info in table::passes() {
             unsafe { WhittleRegisterPassName(builder, info.name.into()) };
         }
         unsafe { WhittleRegisterCallbacks(builder, callbacks) };

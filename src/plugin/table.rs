@@ -6,17 +6,19 @@ use crate::{lto, narrow, normalize, reduce, similarity, size};
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
-pub const PASSES: &[&PassInfo] = &[
+const WHOLE_PASSES: &[&PassInfo] = &[
     &lto::PASS,
     &normalize::PASS,
     &narrow::PASS,
     &similarity::PASS,
-    &size::OUTLINE,
-    &size::MERGE,
     &size::SHRINK,
     &reduce::PASS,
     &reduce::DELTA_PASS,
 ];
+
+pub fn passes() -> impl Iterator<Item = &'static PassInfo> {
+    WHOLE_PASSES.iter().copied().chain(size::PARTS.iter().map(|part| &part.info))
+}
 
 pub struct Configured {
     pub info: &'static PassInfo,
@@ -34,7 +36,7 @@ fn configure(info: &'static PassInfo, text: &str) -> Result<Configured> {
 
 /// The pass that a pipeline element names, if it is one of ours.
 pub fn parse(element: &str) -> Result<Option<Configured>> {
-    PASSES.iter().find_map(|info| Some(configure(info, options_of(element, info.name)?))).transpose()
+    passes().find_map(|info| Some(configure(info, options_of(element, info.name)?))).transpose()
 }
 
 /// The passes that join the host's pipeline at `point`.
@@ -45,12 +47,13 @@ pub fn automatic(point: Point, optimizing: bool, settings: &str) -> Result<Vec<C
     let items = split_outside_brackets(settings, ',').filter(|item| !item.starts_with("build=")).collect_vec();
     for item in &items {
         if parse(item.strip_prefix("no-").unwrap_or(item))?.is_none() {
-            let names = PASSES.iter().map(|info| info.name).join(", ");
+            let names = passes().map(|info| info.name).join(", ");
             bail!("'{item}' in -whittle-options or WHITTLE_OPTIONS is not a pass; the passes are {names}");
         }
     }
-    let is_stage = |item: &str| size::PARTS.iter().any(|stage| item.trim_start_matches("no-").starts_with(stage));
-    let enabled = PASSES.iter().filter(|info| !items.iter().any(|item| item.strip_prefix("no-") == Some(info.name)));
+    let is_stage =
+        |item: &str| size::PARTS.iter().any(|part| item.trim_start_matches("no-").starts_with(part.info.name));
+    let enabled = passes().filter(|info| !items.iter().any(|item| item.strip_prefix("no-") == Some(info.name)));
     let joining = enabled.filter(|info| !is_stage(info.name)).filter_map(|info| {
         let stage_setting = |item| (info.name == size::SHRINK.name && is_stage(item)).then_some(item);
         let chosen = items.iter().filter_map(|&item| options_of(item, info.name).or(stage_setting(item))).collect_vec();

@@ -154,6 +154,11 @@ impl<'a> Admission<'a> {
         self.view().budget.is_some()
     }
 
+    /// The bytes that `function` may gain before some entry point has gained too many.
+    pub fn least_slack(&mut self, function: Function) -> f32 {
+        self.view().budget.as_ref().map_or(f32::INFINITY, |budget| budget.least_slack(function))
+    }
+
     /// Whether code that `user` runs may name `symbol`, at no cost to a program that would not have linked it.
     pub fn may_name(&mut self, user: Function, symbol: Global) -> bool {
         let view = self.view();

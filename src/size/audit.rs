@@ -17,16 +17,17 @@ pub fn is_marginal(saving: f32, changed_bytes: f32) -> bool {
     saving < SURE_BYTES + SURE_FACTOR * changed_bytes.sqrt()
 }
 
-/// A copy of the module's code before a round.
-pub struct Audit(Batch);
+/// A copy of the module's code before a round, where one is due.
+pub struct Audit(Option<Batch>);
 
 impl Audit {
-    pub fn begin(module: Module) -> Option<Self> {
+    pub fn begin(module: Module) -> Self {
         let is_small = || module.definitions().map(super::triage::length).sum::<usize>() <= MOST_INSTRUCTIONS;
-        (Target::of(module).has_machine_outliner() && is_small()).then(|| Self(module_code(module)))
+        Self((Target::of(module).has_machine_outliner() && is_small()).then(|| module_code(module)))
     }
 
-    pub fn has_grown(self, module: Module, host: Host) -> bool {
-        self.0.total_bytes(host) < module_bytes(module, host)
+    pub fn has_grown(self, module: Module, host: Host, data_saving: f32) -> bool {
+        let with_data = |code: i64| code + data_saving as i64;
+        self.0.is_some_and(|before| before.total_bytes(host).map(with_data) < module_bytes(module, host))
     }
 }

@@ -1,6 +1,7 @@
 //! Runs the stages in rounds, and has each round's edits judged.
 
 use super::admission::{Admission, History};
+use super::budget::Budget;
 use super::editor::Editor;
 use super::eligibility::{Eligibility, opts_out};
 use super::estimate::{Frequencies, Model};
@@ -75,7 +76,7 @@ impl Driver {
                 let is_due = |function: &Function| fresh.contains(function) && self.eligibility.may_change(*function);
                 let functions = self.module.definitions().filter(is_due).collect_vec();
                 if !functions.is_empty() {
-                    next = self.run_stage(stage, settings, functions, round == stage.rounds)?;
+                    next = self.run_stage(stage, settings, functions, round)?;
                     fresh.extend(&next);
                 }
             }
@@ -90,7 +91,7 @@ impl Driver {
         stage: &Stage,
         settings: &Settings,
         functions: Vec<Function>,
-        is_last: bool,
+        number: usize,
     ) -> Result<FxHashSet<Function>> {
         let (remarks, is_measured) = (Remarks::new(stage.pass, self.module), settings.cost && self.obstacle.is_none());
         let model = Model::for_module(self.module, self.obstacle.is_none());
@@ -98,7 +99,8 @@ impl Driver {
         self.editor.begin(is_measured.then(|| std::mem::take(&mut self.measurements)), remarks);
         let mut round = Round {
             functions,
-            is_last,
+            number,
+            is_last: number == stage.rounds,
             settings,
             model: &model,
             eligibility: &mut self.eligibility,
@@ -107,12 +109,13 @@ impl Driver {
             editor: &mut self.editor,
         };
         (stage.run)(&mut round)?;
-        let (expected, budget) = round.admission.close();
-        let verdict = verdict::judge(round.editor, expected, budget, settings);
+        let (expected, mut budget) = round.admission.close();
+        let verdict = verdict::judge(round.editor, expected, budget.as_mut(), settings);
         if verdict.back_end_failed {
             self.obstacle = Some("the back end reported an error");
         }
-        let outcome = self.editor.end(verdict);
+        let outcome = round.editor.end(verdict);
+        budget.filter(|_| !outcome.is_undone).into_iter().for_each(Budget::close);
         self.measurements = outcome.measurements.unwrap_or_default();
         outcome.thunks.into_iter().for_each(|thunk| self.eligibility.leave_alone(thunk));
         for function in outcome.erased {
@@ -120,7 +123,7 @@ impl Driver {
             self.frequencies.forget(function);
         }
         if outcome.has_changed {
-            self.summary.note(stage.name);
+            self.summary.note(stage.name, outcome.data_saving as i64);
         }
         Ok(outcome.fresh)
     }

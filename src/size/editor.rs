@@ -6,43 +6,17 @@
 use super::audit::Audit;
 use super::measure::{Batch, Measurements};
 use super::share::callees::called_by_address;
+use super::transaction::{Backup, Bond, Forward, Original, Transaction};
 use super::triage::Silhouette;
 use super::verdict::Verdict;
 use crate::analysis::call_graph::recursive_functions;
 use crate::analysis::references::named_by;
 use crate::analysis::target::Target;
-use crate::llvm::backend::Snapshot;
 use crate::llvm::{Function, Global, Host, Module, Remarks, Site, Value};
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
-
-/// Where all the code of a function went.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Forward {
-    Body(Function),
-    /// To an old function with the same code.
-    Twin,
-}
-
-/// What a changed function was like.
-pub struct Original {
-    snapshot: Snapshot,
-    pub had_canary: bool,
-    pub called_by_address: Vec<Global>,
-    /// It does not recurse, and runs under an operating system.
-    pub has_ample_stack: bool,
-    /// What its stack may still grow by, if an earlier round has changed or made it.
-    pub spare_stack: Option<u64>,
-    pub silhouette: Silhouette,
-    /// The functions that it named.
-    pub named: Vec<Function>,
-    pub forward: Option<Forward>,
-    /// The bytes that the quick model expects it to lose, and the time that it loses, priced in bytes.
-    pub saving: f32,
-    pub penalty: f32,
-}
 
 /// A remark that waits for the verdict.
 struct Note {
@@ -52,23 +26,25 @@ struct Note {
     shared: Option<Function>,
 }
 
-/// The edits of one round.
+/// What waits for the end of a round.
 #[derive(Default)]
-pub struct Transaction {
-    pub changed: IndexMap<Function, Original>,
-    pub created: IndexSet<Function>,
-    /// Where the round is measured: what is known already, and copies of the old bodies that are not.
-    pub before: Option<(Measurements, Batch)>,
+struct Pending {
     audit: Option<Audit>,
     doomed: Vec<Function>,
     local_names: IndexMap<Function, Global>,
     fresh: FxHashSet<Function>,
     notes: Vec<Note>,
-    has_replaced: bool,
+    /// Variables that go if nothing uses them.
+    tables: Vec<Global>,
+    /// Whether an edit was made that cannot be taken back.
+    has_settled: bool,
 }
 
 pub struct Outcome {
     pub has_changed: bool,
+    /// The audit has overruled the verdict.
+    pub is_undone: bool,
+    pub data_saving: f32,
     /// The functions that changed, are new, or were put off.
     pub fresh: FxHashSet<Function>,
     pub thunks: Vec<Function>,
@@ -82,6 +58,7 @@ pub struct Editor {
     pub host: Host,
     remarks: Remarks,
     pub transaction: Transaction,
+    pending: Pending,
     /// The functions that all rounds have made, and the names of those whose code each holds, if remarks are wanted.
     new_functions: IndexSet<Function>,
     origins: FxHashMap<Function, IndexSet<String>>,
@@ -94,12 +71,13 @@ pub struct Editor {
 
 impl Editor {
     pub fn new(module: Module, host: Host) -> Self {
-        let (transaction, new_functions, origins, refused, recursive, spare_stack) = Default::default();
+        let (transaction, pending, new_functions, origins, refused, recursive, spare_stack) = Default::default();
         Self {
             module,
             host,
             remarks: Remarks::new(c"whittle-share", module),
             transaction,
+            pending,
             new_functions,
             origins,
             refused,
@@ -127,18 +105,18 @@ impl Editor {
 
     /// Comes before the first change to a function.
     pub fn change(&mut self, function: Function) {
-        let Transaction { changed, created, before, audit, .. } = &mut self.transaction;
+        let Transaction { changed, created, before, .. } = &mut self.transaction;
         if created.contains(&function) || changed.contains_key(&function) {
             return;
         }
-        if changed.is_empty() && before.is_some() {
-            *audit = Audit::begin(self.module);
+        if before.is_some() && self.pending.audit.is_none() {
+            self.pending.audit = Some(Audit::begin(self.module));
         }
         if let Some((_, batch)) = before.as_mut().filter(|(known, _)| !known.contains_key(&function)) {
             batch.add(function);
         }
         let named = named_by(*function).into_iter().filter_map(|global| global.as_function()).collect();
-        let (snapshot, had_canary) = (Snapshot::of(function), function.needs_canary());
+        let (backup, had_canary) = (Backup::of(function), function.needs_canary());
         let silhouette = Silhouette::of(function);
         let recursive = self.recursive.get_or_insert_with(|| recursive_functions(self.module));
         let has_ample_stack = !recursive.contains(&function) && !Target::of(self.module).is_bare_metal();
@@ -146,7 +124,7 @@ impl Editor {
         changed.insert(
             function,
             Original {
-                snapshot,
+                backup,
                 had_canary,
                 called_by_address: called_by_address(function),
                 has_ample_stack,
@@ -154,6 +132,8 @@ impl Editor {
                 silhouette,
                 named,
                 forward: None,
+                inlined: Vec::new(),
+                joins_jumps: false,
                 saving: 0.0,
                 penalty: 0.0,
             },
@@ -165,6 +145,40 @@ impl Editor {
         self.change(function);
         self.transaction.changed[&function].forward = Some(forward);
         function.clear_body();
+    }
+
+    /// Comes before the calls of `callee` in `callers` are inlined. If nothing uses it in the end, it goes.
+    pub fn inline(&mut self, callee: Function, callers: &[Function]) {
+        self.change(callee);
+        self.transaction.changed[&callee].forward = Some(Forward::Callers);
+        for &caller in callers {
+            self.change(caller);
+            self.transaction.changed[&caller].inlined.push(callee);
+        }
+    }
+
+    /// Notes that an edit moves no call out of tail position, so that fewer jumps can only mean that some were joined.
+    pub fn allow_joined_jumps(&mut self, function: Function) {
+        self.transaction.changed[&function].joins_jumps = true;
+    }
+
+    /// Takes back at once all that was done to a function, which then costs no trial.
+    pub fn withdraw(&mut self, function: Function) {
+        self.host.forget(function);
+        self.transaction.changed.swap_remove(&function).into_iter().for_each(|original| original.backup.restore());
+        self.transaction.before.iter_mut().for_each(|(_, batch)| batch.remove(function));
+    }
+
+    /// Stands in for `change` where an edit is sure to save and to break no promise. It is never taken back.
+    pub fn settle(&mut self, function: Function) {
+        self.pending.has_settled = true;
+        self.transaction.before.iter_mut().for_each(|(known, _)| _ = known.remove(&function));
+    }
+
+    /// Has the edits of changed `functions` stay or go together. Of `tables`, those that nothing uses in the end go.
+    pub fn bond(&mut self, functions: Vec<Function>, data_saving: f32, tables: impl IntoIterator<Item = Global>) {
+        self.transaction.bonds.push(Bond { functions, data_saving });
+        self.pending.tables.extend(tables);
     }
 
     /// Notes what one edit is expected to do to a changed function: the bytes that it saves, and the price of its time.
@@ -196,14 +210,14 @@ impl Editor {
     pub fn discard(&mut self, function: Function) {
         function.clear_body();
         function.set_name("");
-        self.transaction.doomed.push(function);
+        self.pending.doomed.push(function);
     }
 
     /// A name for `function` that `--wrap` and interposition do not affect.
     pub fn local_name(&mut self, function: Function) -> Global {
         match function.linkage().is_local() {
             true => *function,
-            false => *self.transaction.local_names.entry(function).or_insert_with(|| function.add_private_alias()),
+            false => *self.pending.local_names.entry(function).or_insert_with(|| function.add_private_alias()),
         }
     }
 
@@ -212,8 +226,8 @@ impl Editor {
         let users = twin.users().filter_map(Value::as_inst).map(|user| user.function()).collect_vec();
         redirect();
         self.discard(twin);
-        self.transaction.fresh.extend(&users);
-        self.transaction.has_replaced = true;
+        self.pending.fresh.extend(&users);
+        self.pending.has_settled = true;
         // What they call has a new name.
         self.transaction.before.iter_mut().for_each(|(known, _)| users.iter().for_each(|user| _ = known.remove(user)));
         users
@@ -221,7 +235,7 @@ impl Editor {
 
     /// Asks that the next round look at a function again.
     pub fn put_off(&mut self, function: Function) {
-        self.transaction.fresh.insert(function);
+        self.pending.fresh.insert(function);
     }
 
     /// Describes a change at `site`, which now runs code in `shared`. The remark is made if the change stays.
@@ -235,9 +249,9 @@ impl Editor {
         if !self.remarks.wanted() {
             return;
         }
-        let Transaction { changed, created, notes, .. } = &mut self.transaction;
+        let Transaction { changed, created, .. } = &self.transaction;
         match changed.contains_key(&site.function) || created.contains(&site.function) {
-            true => notes.push(Note { site: Site::lasting(site), name, text: text(), shared }),
+            true => self.pending.notes.push(Note { site: Site::lasting(site), name, text: text(), shared }),
             false => self.remarks.applied(name, site, text),
         }
     }
@@ -250,7 +264,7 @@ impl Editor {
             if kept.contains(&function) {
                 changed.insert(function, original);
             } else {
-                original.snapshot.restore();
+                original.backup.restore();
             }
         }
         created.iter().filter(|function| !kept.contains(function)).for_each(|function| function.clear_body());
@@ -259,16 +273,18 @@ impl Editor {
     /// Carries out the verdict on the round.
     pub fn end(&mut self, mut verdict: Verdict) -> Outcome {
         self.take_back(&verdict.kept);
-        let audit = self.transaction.audit.take().filter(|_| verdict.is_marginal && !verdict.kept.is_empty());
-        if audit.is_some_and(|audit| audit.has_grown(self.module, self.host)) {
-            (verdict.kept, verdict.measurements) = Default::default();
+        let Pending { audit, mut doomed, local_names, mut fresh, notes, tables, has_settled } =
+            std::mem::take(&mut self.pending);
+        let audit = audit.filter(|_| verdict.is_marginal && !verdict.kept.is_empty());
+        let is_undone = audit.is_some_and(|audit| audit.has_grown(self.module, self.host, verdict.data_saving));
+        if is_undone {
+            (verdict.kept, verdict.measurements, verdict.data_saving) = Default::default();
             self.take_back(&verdict.kept);
         }
-        let Transaction { changed, created, mut doomed, local_names, mut fresh, notes, has_replaced, .. } =
-            std::mem::take(&mut self.transaction);
-        let (mut thunks, has_changed) = (Vec::new(), has_replaced || !verdict.kept.is_empty());
+        let Transaction { changed, created, .. } = std::mem::take(&mut self.transaction);
+        let (mut thunks, has_changed) = (Vec::new(), has_settled || !verdict.kept.is_empty());
         for (function, original) in changed {
-            thunks.extend(original.forward.and(Some(function)));
+            thunks.extend(original.forward.filter(|forward| *forward != Forward::Callers).and(Some(function)));
             let holder = if let Some(Forward::Body(body)) = original.forward { body } else { function };
             if let Some(&spare) = verdict.spare_stack.get(&function) {
                 self.spare_stack.entry(holder).and_modify(|least| *least = spare.min(*least)).or_insert(spare);
@@ -293,10 +309,16 @@ impl Editor {
         let is_gone: FxHashSet<Function> = doomed.iter().copied().collect();
         self.new_functions.retain(|function| !is_gone.contains(function));
         thunks.retain(|function| !is_gone.contains(function));
-        for name in local_names.into_values().filter(|name| !name.is_used()) {
-            name.replace_and_erase(*name.ty().poison());
+        local_names.into_values().chain(tables).for_each(erase_if_unused);
+        Outcome {
+            has_changed,
+            is_undone,
+            data_saving: verdict.data_saving,
+            fresh,
+            thunks,
+            erased: doomed,
+            measurements,
         }
-        Outcome { has_changed, fresh, thunks, erased: doomed, measurements }
     }
 
     fn report(&self, verdict: &Verdict, notes: Vec<Note>) {
@@ -325,4 +347,19 @@ impl Editor {
             });
         }
     }
+}
+
+/// A table of offsets names itself, which is no use.
+fn erase_if_unused(global: Global) {
+    let mut users = global.users().collect_vec();
+    while let Some(user) = users.pop() {
+        if user.as_inst().is_some() || user.as_global().is_some_and(|user| user != global) {
+            return;
+        }
+        users.extend(user.as_global().is_none().then(|| user.users()).into_iter().flatten());
+    }
+    let initializer = global.initializer().filter(|_| global.is_used());
+    initializer.into_iter().for_each(|initializer| global.set_initializer(initializer.ty().poison()));
+    global.drop_dead_users();
+    global.replace_and_erase(*global.ty().poison());
 }

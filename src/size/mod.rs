@@ -17,13 +17,14 @@ mod settings;
 pub mod share;
 mod stages;
 mod summary;
+mod transaction;
 mod triage;
 mod verdict;
 
 use crate::options::Options;
 use crate::pass::{Pass, PassInfo, Phase, Point};
 use anyhow::Result;
-use settings::Settings;
+use settings::{Effort, Settings};
 
 pub const SHRINK: PassInfo = PassInfo {
     name: "whittle-shrink",
@@ -39,23 +40,47 @@ pub const SHRINK: PassInfo = PassInfo {
     },
 };
 
-pub const MERGE: PassInfo = PassInfo {
-    name: "whittle-merge",
-    build: |options| alone(MERGE.name, options),
-    required: false,
-    automatic: |_| None,
-};
+/// A pass that `whittle-shrink` is made of.
+pub struct Part {
+    pub info: PassInfo,
+    runs: Runs,
+}
 
-pub const OUTLINE: PassInfo = PassInfo {
-    name: "whittle-outline",
-    build: |options| alone(OUTLINE.name, options),
-    required: false,
-    automatic: |_| None,
-};
+/// When a part runs unasked.
+enum Runs {
+    Always,
+    /// Made at every legal place, its rewrites would leave little to share.
+    WithCosts,
+    AtMax,
+}
 
-/// The passes that `whittle-shrink` is made of. Whole functions come first, since outlining from two near-copies would
-/// hide that they are.
-pub const PARTS: [&str; 2] = [MERGE.name, OUTLINE.name];
+macro_rules! part {
+    ($name:literal, $runs:ident) => {
+        Part {
+            info: PassInfo {
+                name: $name,
+                build: |options| alone($name, options),
+                required: false,
+                automatic: |_| None,
+            },
+            runs: Runs::$runs,
+        }
+    };
+}
+
+/// In the order in which they run. Whole functions come first, since any other edit to two near-copies may hide that they
+/// are. What needs no call comes before outlining, and choices for the back end come last.
+pub static PARTS: [Part; 9] = [
+    part!("whittle-merge", Always),
+    part!("whittle-inline", AtMax),
+    part!("whittle-tables", AtMax),
+    part!("whittle-reroll", WithCosts),
+    part!("whittle-tails", WithCosts),
+    part!("whittle-outline", Always),
+    part!("whittle-variants", AtMax),
+    part!("whittle-frames", WithCosts),
+    part!("whittle-conventions", AtMax),
+];
 
 fn alone(name: &'static str, options: &mut Options) -> Result<Pass> {
     Ok(driver::pass(vec![(name, Settings::PLAIN.read(options)?)]))
@@ -64,10 +89,16 @@ fn alone(name: &'static str, options: &mut Options) -> Result<Pass> {
 fn build(options: &mut Options) -> Result<Pass> {
     let common = Settings { icf: true, ..Settings::PLAIN }.read(options)?;
     let mut parts = Vec::new();
-    for name in PARTS {
-        let Some(text) = options.stage(name) else { continue };
+    for Part { info, runs } in &PARTS {
+        let is_due = match runs {
+            _ if common.effort == Effort::Max => true,
+            Runs::Always => true,
+            Runs::WithCosts => common.cost,
+            Runs::AtMax => false,
+        };
+        let Some(text) = options.stage(info.name, is_due) else { continue };
         let mut own = Options::new(&text);
-        parts.push((name, common.read(&mut own)?));
+        parts.push((info.name, common.read(&mut own)?));
         own.finish()?;
     }
     Ok(driver::pass(parts))

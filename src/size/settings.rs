@@ -29,8 +29,28 @@ impl std::str::FromStr for SectionChoice {
     }
 }
 
+/// How much build time the search may take.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    Default,
+    Max,
+}
+
+impl std::str::FromStr for Effort {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "default" => Ok(Self::Default),
+            "max" => Ok(Self::Max),
+            _ => Err("the values are default and max"),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Settings {
+    pub effort: Effort,
     /// Rewrite only where that saves bytes.
     pub cost: bool,
     /// Charge for the time that shared code adds.
@@ -58,6 +78,7 @@ pub struct Settings {
 impl Settings {
     /// The settings of a pass that is named alone.
     pub const PLAIN: Self = Self {
+        effort: Effort::Default,
         cost: true,
         speed: true,
         size_only: false,
@@ -79,6 +100,7 @@ impl Settings {
         let globs = options.values::<String>("skip", "GLOB")?;
         let limit = options.value("limit", "N")?;
         Ok(Self {
+            effort: options.value("effort", "default|max")?.unwrap_or(self.effort),
             cost,
             speed: options.flag("speed", self.speed),
             skip: self.skip.iter().cloned().chain(globs.iter().map(|glob| WildMatch::new(glob))).collect(),
@@ -93,6 +115,11 @@ impl Settings {
             lto_input: options.flag("lto-input", self.lto_input),
             skip_lto_input: options.flag("skip-lto-input", self.skip_lto_input),
         })
+    }
+
+    /// Whether a stage should try only what is likely to pay well.
+    pub fn is_quick(&self) -> bool {
+        self.effort == Effort::Default && self.cost
     }
 
     pub fn callees(&self) -> Callees {

@@ -13,13 +13,23 @@ pub struct Summary {
     is_due: bool,
     /// The module's code at the start and now.
     bytes: Option<(i64, i64)>,
+    /// What tables have lost, which counts as code.
+    data_saving: i64,
     savings: IndexMap<&'static str, i64>,
 }
 
 impl Summary {
     pub fn new(module: Module, host: Host, can_measure: bool) -> Self {
         let remarks = Remarks::new(c"whittle-summary", module);
-        Self { module, host, remarks, is_due: can_measure && remarks.wanted(), bytes: None, savings: IndexMap::new() }
+        Self {
+            module,
+            host,
+            remarks,
+            is_due: can_measure && remarks.wanted(),
+            bytes: None,
+            data_saving: 0,
+            savings: IndexMap::new(),
+        }
     }
 
     /// Comes before each stage that has something to look at.
@@ -30,9 +40,10 @@ impl Summary {
     }
 
     /// Credits a stage with the change since the last call.
-    pub fn note(&mut self, stage: &'static str) {
+    pub fn note(&mut self, stage: &'static str, data_saving: i64) {
+        self.data_saving += data_saving;
         self.bytes = self.bytes.and_then(|(start, before)| {
-            let now = measure::module_bytes(self.module, self.host)?;
+            let now = measure::module_bytes(self.module, self.host)? - self.data_saving;
             *self.savings.entry(stage).or_default() += before - now;
             Some((start, now))
         });

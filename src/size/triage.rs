@@ -5,9 +5,9 @@
 //! can break no promise, and that the round as a whole saves far more than the model can be wrong by.
 
 use super::budget::Budget;
-use super::editor::{Original, Transaction};
 use super::estimate::Estimate;
 use super::share::legality::{Hint, hint};
+use super::transaction::{Original, Transaction};
 use crate::llvm::{Function, Inst, Module, Opcode, TailKind, Value};
 use indexmap::IndexSet;
 use itertools::Itertools;

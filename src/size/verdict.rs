@@ -7,13 +7,14 @@
 use super::admission::linked_share;
 use super::audit;
 use super::budget::{Budget, Growth};
-use super::editor::{Editor, Forward, Transaction};
+use super::editor::Editor;
 use super::estimate::Estimate;
 use super::measure::promises::Chains;
 use super::measure::{Batch, Measurements};
 use super::settings::Settings;
 use super::share::callees::{Callees, called_by_address};
 use super::share::identity::is_discardable;
+use super::transaction::{Forward, Transaction};
 use super::triage;
 use crate::analysis::references::{Node, Roots, named_by, union};
 use crate::analysis::target::Target;
@@ -44,6 +45,8 @@ pub struct Verdict {
     pub bytes: FxHashMap<Function, (i64, i64)>,
     /// What is known of the functions as they will be.
     pub measurements: Option<Measurements>,
+    /// Of the bonds that stay.
+    pub data_saving: f32,
     /// It saves so little that the rest of the module may tip the balance.
     pub is_marginal: bool,
     pub back_end_failed: bool,
@@ -72,16 +75,14 @@ struct Judge<'a> {
     verdict: Verdict,
 }
 
-pub fn judge(editor: &mut Editor, expected: Estimate, budget: Option<Budget>, settings: &Settings) -> Verdict {
+pub fn judge(editor: &mut Editor, expected: Estimate, budget: Option<&mut Budget>, settings: &Settings) -> Verdict {
     let before = editor.transaction.before.take();
     let mut judge = Judge::new(&editor.transaction);
     judge.check_canaries();
+    judge.check_declarations();
     judge.check_addresses(settings.callees().within(editor.module, Target::of(editor.module)));
-    let Some((mut known, mut old_bodies)) = before else {
-        budget.into_iter().for_each(Budget::close);
-        return judge.finish(None);
-    };
-    let mut unmeasured = triage::unmeasured(editor.module, &editor.transaction, expected, budget.as_ref());
+    let Some((mut known, mut old_bodies)) = before else { return judge.finish(None) };
+    let mut unmeasured = triage::unmeasured(editor.module, &editor.transaction, expected, budget.as_deref());
     let Some((old, new)) = judge.measure(editor, &mut unmeasured).and_then(|new| {
         unmeasured.iter().for_each(|&function| old_bodies.remove(function));
         Some((old_bodies.measure(editor.host)?, new))
@@ -122,7 +123,7 @@ impl<'a> Judge<'a> {
         }
         let body_of = |at: usize| match changed.get_index(at)?.1.forward? {
             Forward::Body(body) => Some(changed.len() + created.get_index_of(&body)?),
-            Forward::Twin => None,
+            Forward::Twin | Forward::Callers => None,
         };
         for (at, original) in changed.values().enumerate() {
             let calls = &items[body_of(at).unwrap_or(at)].calls;
@@ -144,10 +145,23 @@ impl<'a> Judge<'a> {
             let has_canary = match original.forward {
                 None => function.needs_canary(),
                 Some(Forward::Body(body)) => body.needs_canary(),
-                Some(Forward::Twin) => continue,
+                Some(Forward::Twin | Forward::Callers) => continue,
             };
             if has_canary != original.had_canary {
                 self.forbid(function, format!("it would {} a stack canary", if has_canary { "gain" } else { "lose" }));
+            }
+        }
+    }
+
+    /// LLVM's passes may turn one library call into another, which the program may lack.
+    fn check_declarations(&mut self) {
+        let Transaction { changed, created, .. } = self.transaction;
+        for (&function, original) in changed.iter().filter(|(_, it)| created.is_empty() && it.forward.is_none()) {
+            let inlined = original.inlined.iter().flat_map(|callee| &changed[callee].named);
+            let known: FxHashSet<&Function> = original.named.iter().chain(inlined).collect();
+            let is_new = |it: &Function| it.has_library_name() && it.intrinsic().is_none() && !known.contains(it);
+            if let Some(callee) = function.insts().filter_map(|inst| inst.as_call()?.target()).unique().find(is_new) {
+                self.forbid(function, format!("it would call {}", callee.name()));
             }
         }
     }
@@ -209,12 +223,17 @@ impl<'a> Judge<'a> {
             item.worth = item.saving + UNFOLDED_SHARE * linked(plain - least) - original.map_or(0.0, |it| it.penalty);
             item.thunk_price = price(new[function].bytes);
         }
+        for bond in &self.transaction.bonds {
+            let first = &mut self.items[&bond.functions[0]];
+            first.saving += bond.data_saving;
+            first.worth += bond.data_saving;
+        }
     }
 
     fn check_promises(&mut self, old: &Measurements, new: &Measurements) {
         let chains = Chains::new(self.transaction, new);
         for &function in self.transaction.changed.keys().filter(|function| new.contains_key(function)) {
-            let check = |is_erased| chains.check(function, &old[&function], is_erased);
+            let check = |is_erased| chains.check(function, old, is_erased);
             let mut outcome = check(false);
             if outcome.is_err() && self.verdict.unused.contains(&function) {
                 self.items[&function].thunk_price = FORBIDDEN;
@@ -245,6 +264,11 @@ impl<'a> Judge<'a> {
         for (own, item) in (FIRST_FREE..).zip(self.items.values()).filter(|(_, item)| !item.callers.is_empty()) {
             let rejected = item.callers.iter().map(|caller| FIRST_FREE + caller).collect();
             charges.push(Charge { chosen: [own].into(), rejected, amount: item.thunk_price });
+        }
+        for bond in self.transaction.bonds.iter().filter(|bond| bond.functions.len() > 1) {
+            let members = bond.functions.iter().filter_map(|it| Some(FIRST_FREE + self.items.get_index_of(it)?));
+            let members: cut::Group = members.collect();
+            charges.push(Charge { chosen: members.clone(), rejected: members, amount: FORBIDDEN });
         }
         let mut is_kept = cut::cheapest(FIRST_FREE + self.items.len(), &charges).split_off(FIRST_FREE);
         // A new function stays only if it is called.
@@ -305,10 +329,10 @@ impl<'a> Judge<'a> {
     }
 
     /// Forbids functions until no entry point grows.
-    fn keep_within(&mut self, mut budget: Budget) {
+    fn keep_within(&mut self, budget: &mut Budget) {
         budget.release();
         for tries in 0.. {
-            let growth = self.growth(&budget, &self.choose());
+            let growth = self.growth(budget, &self.choose());
             let overdrawn = budget.overdrawn(&growth);
             if overdrawn.is_empty() {
                 budget.reserve(&growth);
@@ -323,12 +347,13 @@ impl<'a> Judge<'a> {
                 self.forbid(self.function(at), "a program that uses only some of the file would grow".into());
             }
         }
-        budget.close();
     }
 
     fn finish(mut self, measured: Option<(Measurements, Measurements)>) -> Verdict {
         let is_kept = self.choose();
         self.verdict.kept = self.items.keys().zip(is_kept).filter(|(_, is_kept)| *is_kept).map(|(it, _)| *it).collect();
+        let bonds = self.transaction.bonds.iter().filter(|bond| self.verdict.kept.contains(&bond.functions[0]));
+        self.verdict.data_saving = bonds.map(|bond| bond.data_saving).sum();
         let kept = self.items.iter().filter(|(function, _)| self.verdict.kept.contains(*function));
         let changed_bytes = kept
             .clone()

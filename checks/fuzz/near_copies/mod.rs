@@ -1,7 +1,7 @@
 //! Writes modules of near-copies: their linkage, attributes, callees and callers.
 
 mod body;
-mod debug;
+pub mod debug;
 mod platform;
 
 use body::{Recipe, body};
@@ -152,14 +152,9 @@ pub fn module(seed: u64, platform: &Platform) -> String {
         functions.push(Function::new(name.into(), "i32 %x, ptr %p", binding, promise, body.into()));
     }
     let has_debug_info = random.u32(..if platform.is_small { 8 } else { 4 }) == 0;
-    let flags = [(has_debug_info, debug::FLAG), (platform.is_pic, r#"!{i32 8, !"PIC Level", i32 2}"#)];
     let mut text = if code.contains("in_assembly") { platform.assembly("in_assembly") } else { String::new() };
     text += &if platform.format == Format::Elf { PRELUDE.into() } else { PRELUDE.replace("protected i32", "i32") };
-    let flags = Vec::from_iter(flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag).enumerate());
-    flags
-        .iter()
-        .for_each(|(index, flag)| text += &format!("!{} = {flag}\n!llvm.module.flags = !{{!{0}}}\n", 5 + index));
-    text += only_if(has_debug_info, debug::UNIT);
+    text += &platform.module_flags(has_debug_info);
     for (index, function) in functions.iter().enumerate() {
         let Function { name, parameters, binding, attributes, body, .. } = function;
         let has_comdat = binding.is_inline() && platform.has_comdats();

@@ -1,5 +1,7 @@
 //! What a module is written for, and how that spells each kind of symbol.
 
+use super::debug;
+
 #[derive(Clone, Copy, PartialEq)]
 #[allow(dead_code, reason = "only the checker of objects asks for more than ELF")]
 pub enum Format {
@@ -71,6 +73,14 @@ impl Platform {
         let instruction = if self.triple.starts_with("thumb") { "bx lr" } else { "ret" };
         let text = format!("module asm \".text\"\nmodule asm \"{prefix}{name}: {instruction}\"\n");
         if self.format == Format::Wasm { String::new() } else { text }
+    }
+
+    /// With the compile unit, if there is debug info.
+    pub fn module_flags(&self, has_debug_info: bool) -> String {
+        let flags = [(has_debug_info, debug::FLAG), (self.is_pic, r#"!{i32 8, !"PIC Level", i32 2}"#)];
+        let flags = flags.iter().filter(|(is_set, _)| *is_set).zip(5..);
+        let flags = flags.map(|((_, flag), index)| format!("!{index} = {flag}\n!llvm.module.flags = !{{!{index}}}\n"));
+        flags.collect::<String>() + if has_debug_info { debug::UNIT } else { "" }
     }
 
     /// Attributes that every function has.

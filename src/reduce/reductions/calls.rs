@@ -39,7 +39,7 @@ pub fn inline(module: Module, sites: &mut Sites) {
     for call in sites.offer(all_calls(module).filter(|&call| can_inline(call))) {
         // Inlining into the callee may have closed a cycle.
         let callee = call.target().filter(|&callee| callee != call.function() && callee.can_be_inlined());
-        emptied.extend(callee.filter(|_| call.inline()));
+        emptied.extend(callee.filter(|_| call.inline(false)));
     }
     let unused = emptied.into_iter().unique().filter(|callee| !callee.is_used() && anchors.can_erase(**callee));
     unused.collect_vec().into_iter().for_each(|callee| callee.replace_and_erase(callee.ty().zero().value()));

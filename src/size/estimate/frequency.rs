@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// The penalty of a block that runs once, in instructions' bytes: at -Oz, and at -Os.
-const RATE: f32 = 0.15;
-const SPEED_RATE: f32 = 1.2;
+const RATE: f32 = 0.27;
+const SPEED_RATE: f32 = 2.2;
 /// The turns of a loop, and how many loops around a block count.
 const TURNS: f32 = 8.0;
 const DEEPEST: u32 = 2;
@@ -26,7 +26,7 @@ const CALL_DEPTH: usize = 4;
 /// The share of an edge to a block that only fails.
 const UNLIKELY: f32 = 0.001;
 /// Real counts grow with about this power of the guess.
-const TRUST: f32 = 0.42;
+const TRUST: f32 = 0.36;
 /// Code that is mostly calls runs less: by this many halvings, once it has a call for every so many nodes.
 const GLUE_HALVINGS: f32 = 2.5;
 const GLUE_NODES: f32 = 6.0;

@@ -181,7 +181,7 @@ impl<'a> Prices<'a> {
     pub fn parameterizing_bytes(&self, pos: Pos, index: u32) -> f32 {
         let (node, model) = (&self.stream[pos], self.model);
         match node.opcode {
-            Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem if index == 1 => model[Term::Divide],
+            opcode if opcode.is_division() && index == 1 => model[Term::Divide],
             Opcode::Shl | Opcode::LShr | Opcode::AShr if index == 1 => model[Term::Move],
             Opcode::Gep if index > 0 => model[Term::Index],
             Opcode::Call if !node.is_call => 2.0 * model[Term::Call] + model[Term::Frame] + 2.0 * model[Term::Saved],
@@ -192,7 +192,7 @@ impl<'a> Prices<'a> {
     /// The same in instructions that run, or in the time that so many take.
     pub fn parameterizing_steps(&self, pos: Pos, index: u32) -> f32 {
         match self.stream[pos].opcode {
-            Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem if index == 1 => 15.0,
+            opcode if opcode.is_division() && index == 1 => 15.0,
             Opcode::Call if !self.stream[pos].is_call => 20.0,
             _ => 0.5 + f32::from(u8::from(self.parameterizing_bytes(pos, index) > 0.0)),
         }

@@ -2,7 +2,7 @@
 
 use super::{Code, Measurements};
 use crate::llvm::Function;
-use crate::size::editor::{Forward, Transaction};
+use crate::size::transaction::{Forward, Transaction};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -90,16 +90,18 @@ impl<'a> Chains<'a> {
                 && chain.stack_bytes < (SPARE_POINTERS - 4) * self.pointer_bytes
     }
 
-    /// The stack that `function`, which compiled to `old`, may still gain in later rounds, or why it may not stay
-    /// changed. If it `is_erased`, its callers call its body.
-    pub fn check(&self, function: Function, old: &Code, is_erased: bool) -> Result<u64, String> {
+    /// The stack that `function` may still gain in later rounds, or why it may not stay changed. If it `is_erased`, its
+    /// callers call its body.
+    pub fn check(&self, function: Function, old: &Measurements, is_erased: bool) -> Result<u64, String> {
         let (code, original) = (&self.new[&function], &self.transaction.changed[&function]);
+        let expand = |code, callee: &Function| with_inlined(code, &callee.name(), &old[callee]);
+        let old = &original.inlined.iter().fold(old[&function].clone(), expand);
         let chain = match original.forward {
             Some(Forward::Twin) if code.jumps.is_empty() && !old.jumps.is_empty() => return Err(LOST_JUMP.into()),
             Some(Forward::Twin) => return Ok(0),
             Some(Forward::Body(body)) if is_erased => self.of_created[&body.name()].clone(),
             Some(Forward::Body(body)) => self.chain(code, |callee| callee == body.name()),
-            None => self.chain(code, |_| self.bodies.is_empty()),
+            None | Some(Forward::Callers) => self.chain(code, |_| self.bodies.is_empty()),
         };
         let most_stack = old.frame_bytes
             + original.spare_stack.unwrap_or_else(|| {
@@ -109,13 +111,14 @@ impl<'a> Chains<'a> {
                     + ample.min(old.frame_bytes)
             });
         let is_new = |callee: &&&str| !old.library_calls.iter().any(|it| it == *callee);
+        let loses_jump = if original.joins_jumps { jump_became_call(old, code) } else { self.loses_jump(old, &chain) };
         if chain.stack_bytes > most_stack {
             Err(format!("its stack would grow from {} to {} bytes", old.frame_bytes, chain.stack_bytes))
         } else if let Some(callee) = chain.library_calls.iter().find(is_new) {
             Err(format!("it would call {callee}"))
         } else if chain.divides && old.divisions == 0 {
             Err("it would gain a division".into())
-        } else if self.loses_jump(old, &chain) {
+        } else if loses_jump {
             Err(LOST_JUMP.into())
         } else {
             Ok(most_stack - chain.stack_bytes)
@@ -135,6 +138,23 @@ impl<'a> Chains<'a> {
         let needed = old.jumps.iter().map(|callee| now_called(callee)).counts();
         needed.iter().any(|(callee, count)| chain.jumps.get(callee.as_str()).unwrap_or(&0) < count)
     }
+}
+
+/// Whether a tail call keeps its frame, where equal jumps may have been joined, so that fewer are no loss.
+fn jump_became_call(old: &Code, new: &Code) -> bool {
+    let (before, after) = (old.calls.iter().counts(), new.calls.iter().counts());
+    old.jumps.iter().unique().any(|callee| !new.jumps.contains(callee) || after.get(callee) > before.get(callee))
+}
+
+/// What `caller` may be like once it holds the code of `callee`, which is called `name`. Its frame gets no more room,
+/// since all its other calls would run below that too.
+fn with_inlined(mut caller: Code, name: &str, callee: &Code) -> Code {
+    if caller.jumps.extract_if(.., |it| it == name).count() > 0 {
+        caller.jumps.extend_from_slice(&callee.jumps);
+    }
+    caller.divisions += callee.divisions;
+    caller.library_calls.extend_from_slice(&callee.library_calls);
+    caller
 }
 
 const LOST_JUMP: &str = "a tail call would keep its frame";

@@ -351,7 +351,7 @@ pub fn operand_is_fixed(inst: Inst, index: usize, is_freestanding: bool) -> bool
             Opcode::Gep => inst.is_struct_index(index),
             Opcode::Switch => index > 0,
             // A division by a constant is a product, whose time does not depend on a secret.
-            Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem => index == 1,
+            opcode if opcode.is_division() => index == 1,
             Opcode::Shl | Opcode::LShr | Opcode::AShr => index == 1 && is_wide(),
             Opcode::Mul => is_freestanding,
             opcode => matches!(opcode, Opcode::Alloca | Opcode::LandingPad | Opcode::FRem),
@@ -367,4 +367,30 @@ pub fn operand_is_fixed(inst: Inst, index: usize, is_freestanding: bool) -> bool
     index >= call.arguments().len()
         || call.callee().as_inline_asm().is_some()
         || call.intrinsic().is_some_and(|name| is_rigid(name) || call.has_attribute(Place::Parameter(index), "immarg"))
+}
+
+/// Whether a phi in the same function may choose this operand. Stricter than for a parameter: a copy whose length is not
+/// constant becomes a call.
+pub fn operand_may_vary(inst: Inst, index: usize, passing: Passing, is_freestanding: bool) -> bool {
+    let operand = inst.operand(index);
+    let is_callee = inst.as_call().is_some() && index + 1 == inst.operand_count();
+    match operand.as_constant() {
+        _ if variable_is_bound(operand) || operand.as_inline_asm().is_some() || hint(inst).is_some() => false,
+        None => true,
+        Some(_) if is_callee || inst.intrinsic().is_some_and(|it| it.starts_with("llvm.mem")) && index == 2 => false,
+        Some(_) => !operand_is_fixed(inst, index, is_freestanding) && passing.has_values_of(operand.ty()),
+    }
+}
+
+/// Whether one instruction may run in place of several like it, in the same function.
+pub fn may_join(inst: Inst, caller_inspectors: &FxHashSet<Value>) -> bool {
+    match hint(inst) {
+        Some(hint) => matches!(hint, Hint::LifetimeStart | Hint::LifetimeEnd),
+        None => {
+            mobility(inst) == Mobility::Free
+                && !matches!(inst.opcode(), Opcode::Phi | Opcode::LandingPad)
+                && !inst.as_call().is_some_and(|call| caller_inspectors.contains(&call.callee()))
+                && !inst.previous().is_some_and(pins_rest_of_block)
+        }
+    }
 }

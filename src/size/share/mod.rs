@@ -2,6 +2,7 @@
 
 pub mod body;
 pub mod callees;
+pub mod column;
 pub mod identity;
 pub mod legality;
 pub mod operation;

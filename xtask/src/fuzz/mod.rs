@@ -47,6 +47,8 @@ pub struct Options {
 enum Area {
     /// Every pass on generated near-copies, run in an interpreter that knows poison
     NearCopies,
+    /// The passes of effort=max on generated functions that repeat themselves, in the same interpreter
+    Patterns,
     /// Every pass on csmith's programs
     Csmith,
     /// Every pass on llvm-stress's modules
@@ -63,6 +65,8 @@ enum Area {
     Reduce,
     /// That the objects of generated modules keep the promises to the linker, the debugger and the back end
     Objects,
+    /// The same for effort=max
+    PatternObjects,
     /// That the objects of csmith's programs do not grow, on nine targets
     Growth,
     /// That the objects of the corpus's files keep the promises. It takes no seed and has no time limit
@@ -79,6 +83,7 @@ pub fn run(Arguments { areas, options }: &Arguments) -> Result<()> {
         eprintln!("Fuzzing {area} for {} s from seed {}", options.seconds, options.seed);
         let outcome = match area {
             Area::NearCopies => passes::run(options, "near-copies", 100),
+            Area::Patterns => passes::run(options, "patterns", 20),
             Area::Csmith => passes::run(options, "csmith", 2),
             Area::Stress => passes::run(options, "stress", 20),
             Area::Normalize => normalize::run(options),
@@ -87,6 +92,7 @@ pub fn run(Arguments { areas, options }: &Arguments) -> Result<()> {
             Area::Interpret => interpret::run(options),
             Area::Reduce => reduce::run(options),
             Area::Objects => objects::run(options, "near-copies"),
+            Area::PatternObjects => objects::run(options, "patterns"),
             Area::Growth => objects::run(options, "csmith"),
             Area::CorpusObjects => objects::run_on_corpus(options),
             Area::Faults => faults::run(options),

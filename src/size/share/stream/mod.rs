@@ -17,9 +17,9 @@ use crate::graph::Nesting;
 use crate::llvm::{Block, Dominance, Function, Inst, Opcode, Type, Value};
 use std::ops::Range;
 
-pub use calls::is_tail_call;
+pub use calls::{is_call, is_tail_call};
 use read::Reader;
-pub use schedule::may_sink;
+pub use schedule::{Freedom, may_sink};
 
 /// The index of a node.
 pub type Pos = u32;

@@ -2,10 +2,10 @@
 
 use super::emit::Body;
 use crate::llvm::{Builder, Call, Function, Opcode, Place, Value};
-use crate::size::editor::Forward;
 use crate::size::share::body::{complete_call, make_thunk};
 use crate::size::share::identity::callers;
 use crate::size::stages::Round;
+use crate::size::transaction::Forward;
 
 pub struct Merge {
     pub body: Body,

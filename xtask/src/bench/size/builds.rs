@@ -53,10 +53,10 @@ impl Mode {
         }
     }
 
-    /// Builds the program, with the plugin if one is given, and runs its driver.
-    fn build(self, build: &Build, plugin: Option<&Product>) -> Result<Executable> {
-        let options = if self == Self::NoCost { EVERY_REWRITE } else { "" };
-        let flags_for = |host| plugin.map_or(Ok(Vec::new()), |product| product.flags(host, options));
+    /// Builds the program, with the plugin and its options if they are given, and runs its driver.
+    fn build(self, build: &Build, plugin: Option<(&Product, &str)>) -> Result<Executable> {
+        let options = |given| if self == Self::NoCost { EVERY_REWRITE } else { given };
+        let flags_for = |host| plugin.map_or(Ok(Vec::new()), |(product, given)| product.flags(host, options(given)));
         let executable = if self.is_cargo() {
             let is_nightly = self == Self::Nightly;
             build.with_cargo(&flags_for(if is_nightly { "rustc-nightly" } else { "rustc" })?, is_nightly)?
@@ -94,6 +94,7 @@ fn peer_ratio(build: &Build, options: &Options) -> Option<f64> {
 
 pub fn run(options: &Options) -> Result<()> {
     let product = options.size.product()?;
+    let plugin = (&product, &*options.size.plugin_options);
     for &target in options.targets(&[Target::host()?]) {
         let builds = options.builds(target, Level::Oz)?;
         for &mode in crate::chosen_or_all(&options.size.modes) {
@@ -110,14 +111,14 @@ pub fn run(options: &Options) -> Result<()> {
                 let mut times = Vec::new();
                 if pairs > 0 {
                     let [before, after] = median_pair(pairs, |side| {
-                        let executable = mode.build(build, (side == 1).then_some(&product))?;
+                        let executable = mode.build(build, (side == 1).then_some(plugin))?;
                         sizes[side] = Some(executable.loaded_bytes()?);
                         Ok(executable.build_seconds)
                     })?;
                     times = vec![report::seconds(before), report::seconds(after), change(after / before)];
                 }
                 let size = |side: usize| {
-                    sizes[side].map_or_else(|| mode.build(build, (side == 1).then_some(&product))?.loaded_bytes(), Ok)
+                    sizes[side].map_or_else(|| mode.build(build, (side == 1).then_some(plugin))?.loaded_bytes(), Ok)
                 };
                 let (before, after) = (options.size.baseline(build, &name, || size(0))?, size(1)?);
                 let cells = [build.program.to_string(), count(before), count(after), change(ratio(after, before))];

@@ -48,7 +48,7 @@ pub fn run(options: &Options) -> Result<()> {
         trials(&firmware, name, &HOSTS, &product.flags("clang", options)?, &product.flags("lto", options)?)
     };
     let (plain, peer) = (baseline("plain", &HOSTS)?, baseline("peer", &[PEER])?);
-    let whittled = with_plugin("whittled", "")?;
+    let whittled = with_plugin("whittled", &options.size.plugin_options)?;
     // The cost model turns down most rewrites, and with them those that are likeliest to break the image.
     let every_rewrite = with_plugin("no-cost", EVERY_REWRITE)?;
 

@@ -23,7 +23,7 @@ use crate::product::Product;
 const PEERS: [&str; 2] = ["iroutliner", "mergefunc,iroutliner"];
 
 /// The plugin's options that make every legal rewrite, whatever it costs.
-const EVERY_REWRITE: &str = "whittle-shrink<no-cost>";
+const EVERY_REWRITE: &str = "whittle-shrink<no-cost;effort=max>";
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of the size passes' tables")]
@@ -31,6 +31,9 @@ pub struct SizeOptions {
     /// The pipeline that `size`, `files`, `slowdown` and `time` measure
     #[arg(long, default_value = "whittle-shrink")]
     passes: String,
+    /// The plugin's options in `builds` and `firmware`, such as 'whittle-shrink<effort=max>'
+    #[arg(long = "options", value_name = "OPTIONS", default_value = "")]
+    plugin_options: String,
     /// The rows of `builds` [default: all]
     #[arg(long = "mode", value_name = "MODE", value_delimiter = ',')]
     modes: Vec<builds::Mode>,
