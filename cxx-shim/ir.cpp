@@ -187,3 +187,11 @@ void WhittleSetMetadata(LLVMValueRef Holder, unsigned Kind, LLVMMetadataRef Ref)
   else
     unwrap<GlobalObject>(Holder)->setMetadata(Kind, Node);
 }
+
+LLVMBasicBlockRef WhittleSplitBefore(LLVMValueRef Ref) {
+  Instruction *Inst = unwrap<Instruction>(Ref);
+  BasicBlock::iterator At = Inst->getIterator();
+  // Takes the debug records before Inst along.
+  At.setHeadBit(true);
+  return wrap(Inst->getParent()->splitBasicBlock(At));
+}

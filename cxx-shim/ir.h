@@ -37,6 +37,8 @@ LLVMValueRef WhittleGetCaseValue(LLVMValueRef Switch, unsigned Case);
 unsigned WhittleGetUseIndex(LLVMUseRef Use);
 /* Before is null for the end of the block. */
 void WhittleMoveInstruction(LLVMValueRef Inst, LLVMBasicBlockRef Block, LLVMValueRef Before);
+/* Moves Inst and all after it to a new block, to which the old one jumps. */
+LLVMBasicBlockRef WhittleSplitBefore(LLVMValueRef Inst);
 void WhittleSetIncoming(LLVMValueRef Phi, LLVMValueRef const *Values, LLVMBasicBlockRef const *Blocks, size_t Count);
 void WhittleTakeName(LLVMValueRef To, LLVMValueRef From);
 bool WhittleHasAddressTaken(LLVMBasicBlockRef Block);

@@ -27,11 +27,13 @@ typedef struct WhittleHost WhittleHost;
 
 #include "backend.h"
 #include "bodies.h"
+#include "contents.h"
 #include "excerpt.h"
 #include "expand.h"
 #include "facts.h"
 #include "ir.h"
 #include "jit.h"
+#include "loops.h"
 #include "object_file.h"
 #include "observe.h"
 #include "passes.h"

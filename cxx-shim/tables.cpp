@@ -1,6 +1,5 @@
 // Tables of constants.
 #include "support.h"
-#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 
 using namespace llvm;
@@ -17,15 +16,4 @@ bool WhittleMayTabulate(WhittleHost *Host, LLVMValueRef F, LLVMValueRef Ref) {
 bool WhittleHasSmallCodeModel(LLVMModuleRef M) {
   std::optional<CodeModel::Model> Model = unwrap(M)->getCodeModel();
   return !Model || *Model == CodeModel::Tiny || *Model == CodeModel::Small;
-}
-
-LLVMValueRef WhittleReadInitializer(LLVMValueRef Ref, LLVMTypeRef Type, uint64_t Offset) {
-  GlobalVariable *Variable = unwrap<GlobalVariable>(Ref);
-  const DataLayout &Layout = Variable->getParent()->getDataLayout();
-  return wrap(ConstantFoldLoadFromConst(Variable->getInitializer(), unwrap(Type), APInt(64, Offset), Layout));
-}
-
-LLVMBasicBlockRef WhittleSplitBefore(LLVMValueRef Ref) {
-  Instruction *Inst = unwrap<Instruction>(Ref);
-  return wrap(Inst->getParent()->splitBasicBlock(Inst->getIterator()));
 }

@@ -1,4 +1,5 @@
-/* Each kernel defines `wide(d, a, b, c, k, n)`, written as people write it: in int or wider. */
+/* Each kernel defines `wide(d, a, b, c, k, n)`, written as people write it: in int or wider. It may also define
+   `narrow`, the same with its types chosen by hand. */
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -10,3 +11,6 @@ typedef uint32_t u32;
 typedef int32_t s32;
 typedef uint64_t u64;
 typedef int64_t s64;
+
+#define MIN(x, y) ((x) < (y) ? (x) : (y))
+#define MAX(x, y) ((x) > (y) ? (x) : (y))

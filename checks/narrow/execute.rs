@@ -3,23 +3,47 @@
 //! Each value is a register that a block writes if it runs. Blocks are taken in reverse postorder, and each edge that
 //! goes back starts another lap; runs of more than `LAPS` laps are not covered. An instruction that is not integer
 //! arithmetic is an *event*: both functions must reach the same events with the same operands, and get equal results.
+//!
+//! One argument may be *unsteady*: like `select undef, a, b`, it is one of two values anew at each use. A register
+//! therefore holds all the values that a use of it can see, and an operation is applied to each combination.
 
 use crate::semantics;
 use crate::smt::{Lane, Script, any, extend, number};
 use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 use petgraph::{graphmap::DiGraphMap, visit::DfsPostOrder, visit::Walker};
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use whittle::llvm::{Block, Function, Inst, Opcode, TypeKind, Value};
 
 const LAPS: usize = 4;
+const MOST_READINGS: usize = 16;
 
 /// Empty for a value that is no integer.
 type Lanes = Vec<Lane>;
+/// The values that one use can see.
+type Readings = Vec<Lanes>;
+
+#[derive(Clone, Copy)]
+pub struct Question {
+    pub unsteady_argument: Option<usize>,
+    /// Lets the solver search for the values of the original's freezes. Otherwise they copy their namesakes.
+    pub quantifies: bool,
+}
+
+/// The unsteady argument is used too often for the question to be asked.
+#[derive(Debug)]
+pub struct TooManyReadings;
+
+impl std::fmt::Display for TooManyReadings {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "a value has over {MOST_READINGS} readings")
+    }
+}
 
 struct Event {
     name: String,
     happens: String,
-    operands: Lanes,
+    operands: Vec<Readings>,
 }
 
 #[derive(Default)]
@@ -27,43 +51,65 @@ struct Trace {
     events: Vec<Event>,
     undefined: Vec<String>,
     unfinished: Vec<String>,
-    frozen: Vec<Lane>,
+    /// By the name of the freeze.
+    frozen: HashMap<String, VecDeque<Lanes>>,
+}
+
+/// Who picks the values of freezes.
+enum Freezes {
+    /// The new function must be right for all.
+    Adversary,
+    /// The original may give what the new function's freezes gave.
+    Copied(HashMap<String, VecDeque<Lanes>>),
+    Searched,
 }
 
 struct Machine<'a> {
     script: &'a mut Script,
-    registers: HashMap<Value, Lanes>,
+    registers: HashMap<Value, Readings>,
     trace: Trace,
-    /// What the other function's freezes gave, which this one's are free to give too.
-    choices: std::vec::IntoIter<Lane>,
+    freezes: Freezes,
     /// When the current block runs.
     runs: String,
 }
 
 /// Holds for the inputs on which `before` is defined and `after` does something else.
-pub fn failure(script: &mut Script, before: Function, after: Function) -> Result<String> {
-    let new = trace(script, after, Vec::new())?;
-    let old = trace(script, before, new.frozen)?;
-    let shape = |events: &[Event]| -> Vec<(String, Vec<u32>)> {
-        events.iter().map(|it| (it.name.clone(), it.operands.iter().map(|lane| lane.width).collect())).collect()
-    };
+pub fn failure(script: &mut Script, before: Function, after: Function, question: Question) -> Result<String> {
+    let new = trace(script, after, question, Freezes::Adversary)?;
+    let freezes = if question.quantifies { Freezes::Searched } else { Freezes::Copied(new.frozen) };
+    let old = trace(script, before, question, freezes)?;
+    let widths = |event: &Event| event.operands.iter().flat_map(|it| &it[0]).map(|lane| lane.width).collect_vec();
+    let shape = |events: &[Event]| events.iter().map(|it| (it.name.clone(), widths(it))).collect_vec();
     ensure!(shape(&old.events) == shape(&new.events), "the functions differ in more than integer arithmetic");
     let mut failures = [new.undefined, new.unfinished].concat();
     for (old, new) in old.events.iter().zip(&new.events) {
-        let differences = old.operands.iter().zip(&new.operands).map(|(old, new)| {
-            format!("(and (not {}) (or {} (distinct {} {})))", old.poison, new.poison, old.bits, new.bits)
-        });
+        let operands = old.operands.iter().zip(&new.operands);
+        let differences = operands.flat_map(|(old, new)| new.iter().map(|new| is_none_of(new, old)));
         failures.push(format!("(xor {0} {1}) (and {0} {2})", old.happens, new.happens, any(differences)));
     }
     Ok(format!("(and (not {}) {})", any([old.undefined, old.unfinished].concat()), any(failures)))
 }
 
-fn trace(script: &mut Script, function: Function, choices: Vec<Lane>) -> Result<Trace> {
+/// Whether `new` refines none of the `old` readings.
+fn is_none_of(new: &Lanes, old: &Readings) -> String {
+    let differs = |(old, new): (&Lane, &Lane)| {
+        format!("(and (not {}) (or {} (distinct {} {})))", old.poison, new.poison, old.bits, new.bits)
+    };
+    format!("(and true {})", old.iter().map(|old| any(old.iter().zip(new).map(differs))).join(" "))
+}
+
+fn choose(condition: &str, yes: &Readings, no: &Readings) -> Readings {
+    let pairs = yes.iter().cycle().zip(no.iter().cycle()).take(yes.len().max(no.len()));
+    pairs.map(|(yes, no)| yes.iter().zip(no).map(|(yes, no)| Lane::choose(condition, yes, no)).collect()).collect()
+}
+
+fn trace(script: &mut Script, function: Function, question: Question, freezes: Freezes) -> Result<Trace> {
     let (registers, trace, runs) = Default::default();
-    let mut machine = Machine { script, registers, trace, choices: choices.into_iter(), runs };
+    let mut machine = Machine { script, registers, trace, freezes, runs };
     for (at, argument) in function.arguments().enumerate() {
-        let lanes = machine.arbitrary(&format!("argument{at}"), argument.value())?;
-        machine.registers.insert(argument.value(), lanes);
+        let names = ["argument", "other"].into_iter().take(1 + usize::from(question.unsteady_argument == Some(at)));
+        let readings = names.map(|name| machine.arbitrary(&format!("{name}{at}"), argument.value())).try_collect()?;
+        machine.registers.insert(argument.value(), readings);
     }
     let blocks: Vec<_> = function.blocks().collect();
     let index = |block: Block| blocks.iter().position(|&other| other == block).expect("a block of this function");
@@ -97,8 +143,8 @@ impl Machine<'_> {
             .collect())
     }
 
-    fn read(&self, value: Value) -> Result<Lanes> {
-        let Some(width) = lane_width(value) else { return Ok(Vec::new()) };
+    fn read(&self, value: Value) -> Result<Readings> {
+        let Some(width) = lane_width(value) else { return Ok(vec![Vec::new()]) };
         let Some(constant) = value.as_constant() else {
             return self.registers.get(&value).cloned().context("a value is read before it is made");
         };
@@ -108,14 +154,13 @@ impl Machine<'_> {
             Some(Lane { bits: number(bits, width), poison: lane.is_poison().to_string(), width })
         };
         let lanes = (0..value.ty().lanes().unwrap_or(1)).map(lane).collect::<Option<_>>();
-        lanes.with_context(|| format!("the constant {value} is not modelled"))
+        Ok(vec![lanes.with_context(|| format!("the constant {value} is not modelled"))?])
     }
 
-    fn write(&mut self, value: Value, mut lanes: Lanes) {
-        for (lane, old) in lanes.iter_mut().zip(self.registers.get(&value).into_iter().flatten()) {
-            *lane = Lane::choose(&self.runs, lane, old);
-        }
-        self.registers.insert(value, lanes.into_iter().map(|lane| self.script.lane(lane)).collect());
+    fn write(&mut self, value: Value, readings: Readings) {
+        let readings = self.registers.get(&value).map_or(readings.clone(), |old| choose(&self.runs, &readings, old));
+        let named = readings.into_iter().map(|lanes| lanes.into_iter().map(|lane| self.script.lane(lane)).collect());
+        self.registers.insert(value, named.collect());
     }
 
     fn undefined_if(&mut self, condition: &str) {
@@ -127,18 +172,16 @@ impl Machine<'_> {
         self.runs = self.script.define(&any(entering.iter().map(|edge| edge.1.clone())));
         let mut merged = Vec::new();
         for phi in block.phis() {
-            let mut chosen: Option<Lanes> = None;
+            let mut chosen: Option<Readings> = None;
             for (source, taken) in entering {
-                let lanes = self.read(phi.incoming().find(|entry| entry.1 == *source).expect("the IR is valid").0)?;
-                let merge = |other: Lanes| lanes.iter().zip(other).map(|(a, b)| Lane::choose(taken, a, &b)).collect();
-                chosen = Some(chosen.map_or_else(|| lanes.clone(), merge));
+                let own = self.read(phi.incoming().find(|entry| entry.1 == *source).expect("the IR is valid").0)?;
+                chosen = Some(chosen.map_or_else(|| own.clone(), |other| choose(taken, &own, &other)));
             }
             merged.push((phi.value(), chosen.unwrap_or_default()));
         }
-        merged.into_iter().for_each(|(phi, lanes)| self.write(phi, lanes));
+        merged.into_iter().for_each(|(phi, readings)| self.write(phi, readings));
         for inst in block.insts().filter(|inst| !matches!(inst.opcode(), Opcode::Phi | Opcode::Br | Opcode::Switch)) {
-            let operands = inst.operands().map(|operand| self.read(operand)).collect::<Result<Vec<_>>>()?;
-            let result = self.compute(inst, &operands)?;
+            let result = self.execute(inst)?;
             self.write(*inst, result);
         }
         let exits = self.exits(block.terminator())?;
@@ -154,12 +197,15 @@ impl Machine<'_> {
             ensure!(targets.len() < 2, "{} is not modelled", branch.opcode().name());
             return Ok(targets.into_iter().map(|target| (target, "true".to_owned())).collect());
         };
-        let tested = self.read(tested)?.remove(0);
-        self.undefined_if(&tested.poison);
+        let readings = self.read(tested)?.concat();
+        let tested = readings[0].clone();
+        for other in readings {
+            self.undefined_if(&format!("(or {} (distinct {} {}))", other.poison, other.bits, tested.bits));
+        }
         let (otherwise, mut exits) = match branch.opcode() {
             Opcode::Br => (targets[1], vec![(targets[0], tested.is_true())]),
             _ => {
-                let matches = |case: Value| anyhow::Ok(format!("(= {} {})", tested.bits, self.read(case)?[0].bits));
+                let matches = |case: Value| anyhow::Ok(format!("(= {} {})", tested.bits, self.read(case)?[0][0].bits));
                 (targets[0], branch.cases().map(|(case, to)| Ok((to, matches(*case)?))).collect::<Result<_>>()?)
             }
         };
@@ -167,7 +213,32 @@ impl Machine<'_> {
         Ok(exits)
     }
 
-    fn compute(&mut self, inst: Inst, operands: &[Lanes]) -> Result<Lanes> {
+    fn execute(&mut self, inst: Inst) -> Result<Readings> {
+        let mut operands: Vec<_> = inst.operands().map(|operand| self.read(operand)).try_collect()?;
+        let name = match inst.opcode() {
+            Opcode::Freeze if lane_width(*inst).is_some() => return Ok(vec![self.freeze(inst, &operands[0])]),
+            opcode @ (Opcode::SiToFp | Opcode::UiToFp) => {
+                let extension = if opcode == Opcode::SiToFp { Opcode::SExt } else { Opcode::ZExt };
+                let lanes = operands[0].iter_mut().flatten();
+                lanes.for_each(|lane| *lane = semantics::cast(extension, inst.flags(), lane, 1024));
+                "conversion"
+            }
+            opcode => {
+                let combinations = operands.iter().cloned().multi_cartesian_product().take(MOST_READINGS + 1);
+                let results: Vec<_> = combinations.map(|operands| self.compute(inst, &operands)).try_collect()?;
+                if let Some(readings) = results.into_iter().collect::<Option<Readings>>() {
+                    ensure!(readings.len() <= MOST_READINGS, TooManyReadings);
+                    return Ok(readings);
+                }
+                opcode.name()
+            }
+        };
+        self.trace.events.push(Event { name: name.to_owned(), happens: self.runs.clone(), operands });
+        Ok(vec![self.arbitrary(&format!("{name}{}", self.trace.events.len()), *inst)?])
+    }
+
+    /// `None` for an event.
+    fn compute(&mut self, inst: Inst, operands: &[Lanes]) -> Result<Option<Lanes>> {
         use Opcode::*;
         let (opcode, flags) = (inst.opcode(), inst.flags());
         let pairs = || operands[0].iter().zip(&operands[1]);
@@ -179,17 +250,13 @@ impl Machine<'_> {
             let is_valid = format!("(and (not {}) {})", index.poison, any((0..count).map(|at| is_at(index, at))));
             Lane::choose(&is_valid, &lane, &poison(&lane))
         };
-        Ok(match (opcode, lane_width(*inst)) {
+        Ok(Some(match (opcode, lane_width(*inst)) {
             (Unreachable, _) => {
                 self.undefined_if("true");
                 Vec::new()
             }
             (Call, _) if inst.intrinsic().is_some() => {
                 self.intrinsic(inst.intrinsic().unwrap_or_default(), operands)?
-            }
-            (SiToFp | UiToFp, _) => {
-                let widened = |lane| semantics::cast(if opcode == SiToFp { SExt } else { ZExt }, flags, lane, 1024);
-                self.event("conversion", inst, operands[0].iter().map(widened).collect())?
             }
             (_, Some(_)) if opcode.is_binary() => {
                 pairs().filter_map(|(a, b)| semantics::traps(opcode, a, b)).for_each(|trap| self.undefined_if(&trap));
@@ -205,7 +272,9 @@ impl Machine<'_> {
                 let arms = operands[1].iter().zip(&operands[2]);
                 operands[0].iter().cycle().zip(arms).map(|(test, (a, b))| semantics::select(test, a, b)).collect()
             }
-            (Freeze, Some(_)) => operands[0].iter().map(|lane| self.freeze(lane)).collect(),
+            (BitCast, Some(width)) if operands[0].first().is_some_and(|lane| width % lane.width == 0) => {
+                operands[0].chunks((width / operands[0][0].width) as usize).map(semantics::little_endian).collect()
+            }
             (ExtractElement, Some(_)) => {
                 let (lanes, index) = (&operands[0], &operands[1][0]);
                 let pick = |other: Lane, (at, lane)| Lane::choose(&is_at(index, at), lane, &other);
@@ -221,23 +290,33 @@ impl Machine<'_> {
                 let lane = |at: i64| usize::try_from(at).map_or_else(|_| poison(&both[0]), |at| both[at].clone());
                 inst.immediates().into_iter().map(lane).collect()
             }
-            _ => self.event(opcode.name(), inst, operands.concat())?,
-        })
+            _ => return Ok(None),
+        }))
     }
 
-    fn event(&mut self, name: &str, inst: Inst, operands: Lanes) -> Result<Lanes> {
-        self.trace.events.push(Event { name: name.to_owned(), happens: self.runs.clone(), operands });
-        self.arbitrary(&format!("{name}{}", self.trace.events.len()), *inst)
+    fn pick(&mut self, width: u32) -> String {
+        self.script.choice(width, matches!(self.freezes, Freezes::Searched))
     }
 
-    fn freeze(&mut self, lane: &Lane) -> Lane {
-        let choice = match self.choices.next().filter(|choice| choice.width <= lane.width) {
-            Some(choice) => extend(&choice.bits, false, lane.width - choice.width),
-            None => self.script.input(&format!("freeze{}", self.trace.frozen.len()), lane.width).bits,
+    fn freeze(&mut self, inst: Inst, readings: &Readings) -> Lanes {
+        let mut chosen = vec![readings[0].clone()];
+        for other in &readings[1..] {
+            chosen = choose(&format!("(= {} #b1)", self.pick(1)), &vec![other.clone()], &chosen);
+        }
+        let namesake = match &mut self.freezes {
+            Freezes::Copied(frozen) => frozen.get_mut(&inst.name()).and_then(VecDeque::pop_front),
+            _ => None,
         };
-        let bits = format!("(ite {} {choice} {})", lane.poison, lane.bits);
-        let frozen = self.script.lane(Lane { bits, poison: "false".to_owned(), width: lane.width });
-        self.trace.frozen.push(frozen.clone());
+        let mut frozen = Lanes::new();
+        for (at, lane) in chosen[0].iter().enumerate() {
+            let choice = match namesake.as_ref().and_then(|it| it.get(at)).filter(|it| it.width <= lane.width) {
+                Some(choice) => extend(&choice.bits, false, lane.width - choice.width),
+                None => self.pick(lane.width),
+            };
+            let bits = format!("(ite {} {choice} {})", lane.poison, lane.bits);
+            frozen.push(self.script.lane(Lane { bits, poison: "false".to_owned(), width: lane.width }));
+        }
+        self.trace.frozen.entry(inst.name()).or_default().push_back(frozen.clone());
         frozen
     }
 

@@ -11,6 +11,8 @@ pub enum Fault {
     LshrForAshr,
     SdivForUdiv,
     SignedCompare,
+    NoFreeze,
+    WrappingSum,
 }
 
 impl Fault {
@@ -34,6 +36,10 @@ impl Fault {
             (Self::SdivForUdiv, Opcode::UDiv) => builder.binary(Opcode::SDiv, inst.operand(0), inst.operand(1)),
             (Self::SignedCompare, _) if inst.predicate() == Some(Predicate::Ult) => {
                 builder.icmp(Predicate::Slt, inst.operand(0), inst.operand(1))
+            }
+            (Self::NoFreeze, Opcode::Freeze) if !inst.has_name() => inst.operand(0),
+            (Self::WrappingSum, _) if inst.intrinsic() == Some("llvm.sadd.sat") => {
+                builder.binary(Opcode::Add, inst.operand(0), inst.operand(1))
             }
             _ => return,
         };

@@ -38,7 +38,7 @@ pub fn module(seed: u64) -> String {
     let mut parameters = Vec::new();
     for at in 0..this.random.usize(2..5) {
         let width = if this.chance(4) { wide } else { this.pick(narrow) };
-        parameters.push(format!("{} %a{at}", this.ty(width)));
+        parameters.push(format!("{}{} %a{at}", this.ty(width), this.flags(&["noundef"])));
         this.leaf(format!("%a{at}"), width);
     }
     for _ in 0..this.random.u8(1..3) {
@@ -168,7 +168,8 @@ impl Generator {
     fn operation(&mut self) {
         let (ty, left, mut right) = (self.ty(self.wide), self.value(), self.operand());
         // Products and quotients of many bits are beyond the solver.
-        let instruction = match self.random.u8(if self.wide > 16 { 4 } else { 0 }..23) {
+        let instruction = match self.random.u8(if self.wide > 16 { 4 } else { 0 }..26) {
+            0 if self.chance(3) => format!("mul {ty} {left}, {left}"),
             0 => format!("mul{} {ty} {left}, {right}", self.flags(&["nuw", "nsw"])),
             1 | 2 => format!(
                 "{} {ty} {left}, {right}",
@@ -218,6 +219,21 @@ impl Generator {
                 let (value, width) = if self.chance(3) { (self.condition(), 1) } else { self.truncated() };
                 return self.leaf(value, width);
             }
+            23 => {
+                let [high, low] = self.pick(&[["umax", "umin"], ["smax", "smin"], ["smax", "umin"], ["umin", "umin"]]);
+                let other = self.operand();
+                let [high, low] =
+                    [(high, &right), (low, &other)].map(|(name, it)| self.emit(self.call(name, &left, it)));
+                format!("sub {ty} {high}, {low}")
+            }
+            24 => {
+                let amount = i128::from(self.wide - self.pick(self.narrow) + self.random.u32(..2)) - 1;
+                let shifted = self.emit(format!("shl {ty} {left}, {}", self.splat(amount)));
+                let back = amount + self.pick(&[0, 0, 1, -1]);
+                format!("ashr {ty} {shifted}, {}", self.splat(back))
+            }
+            25 => self.clamped_sum(),
+            _ if self.is_vector && self.chance(3) => self.clamped_sum(),
             _ if self.is_vector => self.across_lanes(&left, &right),
             21 => format!("freeze {ty} {left}"),
             _ => {
@@ -229,6 +245,28 @@ impl Generator {
         };
         let result = self.emit(instruction);
         self.pool.push(result);
+    }
+
+    /// A sum whose overflow the limits may hide.
+    fn clamped_sum(&mut self) -> String {
+        let (ty, bits, is_signed) = (self.ty(self.wide), self.pick(self.narrow), self.chance(2));
+        let [left, right] = [(); 2].map(|()| {
+            let (value, narrow, extension) = (self.value(), self.ty(bits), if is_signed { "sext" } else { "zext" });
+            let cut = self.emit(format!("trunc {ty} {value} to {narrow}"));
+            self.emit(format!("{extension} {narrow} {cut} to {ty}"))
+        });
+        let (mut last, amount) = (format!("{} {ty} {left}, {right}", self.pick(&["add", "sub"])), self.random.u32(..3));
+        if amount > 0 {
+            let shift = self.pick(&["ashr", "ashr", "lshr", "ashr exact"]);
+            last = format!("{shift} {ty} {}, {}", self.emit(last), self.splat(amount.into()));
+        }
+        let edge = (1i128 << (bits - u32::from(is_signed))) >> amount;
+        for name in self.pick(&[["smax", "smin"], ["smax", "umin"], ["smin", "smax"], ["umin", "umax"]]) {
+            let limit = if name.ends_with("min") { edge - 1 } else { self.pick(&[0, 0, -edge]) };
+            let (value, limit) = (self.emit(last), limit + self.pick(&[0, 0, 0, -1, 1]));
+            last = self.call(name, &value, &self.splat(limit));
+        }
+        last
     }
 
     /// Two products that share a factor.

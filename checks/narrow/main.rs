@@ -1,6 +1,7 @@
 //! Proves with z3 that narrowed functions refine the originals, and makes inputs for `whittle-narrow`.
 //! It shares only the LLVM layer with the pass.
 
+mod borders;
 mod execute;
 mod faults;
 mod graphs;
@@ -10,13 +11,15 @@ mod smt;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::{Args, Parser};
+use execute::{Question, TooManyReadings};
 use smt::{Script, Solver, Verdict};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use whittle::llvm::{self, Context, Function, Inst, Module, Opcode, OwnedModule};
+use whittle::llvm::{self, Context, Function, Inst, Module, Opcode, OwnedModule, Place};
 
 /// z3's resource limits.
 const EFFORT_FOR_CASES: u64 = 10_000_000;
+const EFFORT_FOR_UNDEF: u64 = 500_000;
 const EFFORT_FOR_GRAPHS: u64 = 2_000_000;
 
 #[derive(Parser)]
@@ -37,6 +40,8 @@ enum Command {
     Leftovers(Seeds),
     /// Print a C program of random loops, to be built with -fwrapv
     Loops(Seeds),
+    /// Print a C program that tests random loops at the borders of their checks, and long sums on the largest terms
+    Borders(Seeds),
 }
 
 #[derive(Args)]
@@ -53,10 +58,35 @@ impl Seeds {
     }
 }
 
-fn judge(solver: &mut Solver, before: Function, after: Function) -> Result<Verdict> {
+fn ask(solver: &mut Solver, before: Function, after: Function, question: Question) -> Result<Verdict> {
     let mut script = Script::default();
-    let failure = execute::failure(&mut script, before, after)?;
-    solver.exclude(&script, &failure)
+    let failure = execute::failure(&mut script, before, after, question)?;
+    let effort = if question.unsteady_argument.is_some() { EFFORT_FOR_UNDEF } else { solver.effort };
+    match solver.exclude(&script, &failure, effort)? {
+        Verdict::Refuted(_) if !question.quantifies && before.insts().any(|it| it.opcode() == Opcode::Freeze) => {
+            ask(solver, before, after, Question { quantifies: true, ..question })
+        }
+        verdict => Ok(verdict),
+    }
+}
+
+/// The verdict, and the number of arguments for which it was also proved with `undef`.
+fn judge(solver: &mut Solver, before: Function, after: Function) -> Result<(Verdict, u64)> {
+    let (plain, mut with_undef) = (Question { unsteady_argument: None, quantifies: false }, 0);
+    let verdict = ask(solver, before, after, plain)?;
+    for (at, argument) in before.arguments().enumerate().filter(|_| matches!(verdict, Verdict::Proved)) {
+        let is_integer = argument.ty().scalar().int_width().is_some();
+        if !is_integer || !argument.is_used() || before.attributes().has(Place::Parameter(at), "noundef") {
+            continue;
+        }
+        match ask(solver, before, after, Question { unsteady_argument: Some(at), ..plain }) {
+            Ok(Verdict::Proved) => with_undef += 1,
+            Ok(refuted @ Verdict::Refuted(_)) => return Ok((refuted, with_undef)),
+            Err(error) if !error.is::<TooManyReadings>() => return Err(error),
+            _ => {}
+        }
+    }
+    Ok((verdict, with_undef))
 }
 
 fn prove(before: &Path, after: &Path) -> Result<()> {
@@ -66,7 +96,7 @@ fn prove(before: &Path, after: &Path) -> Result<()> {
         let name = old.name();
         let new =
             after.function(&name).filter(|new| !new.is_declaration()).with_context(|| format!("@{name} is gone"))?;
-        match judge(&mut solver, old, new).with_context(|| format!("@{name}"))? {
+        match judge(&mut solver, old, new).with_context(|| format!("@{name}"))?.0 {
             Verdict::Proved => println!("proved @{name}"),
             Verdict::Refuted(inputs) => bail!("counterexample for @{name}:\n{inputs}"),
             Verdict::TimedOut => bail!("z3 gave up on @{name}"),
@@ -119,7 +149,7 @@ fn print_leftovers(seeds: &Seeds) -> Result<()> {
 
 fn prove_graphs(seeds: &Seeds, fault: Option<faults::Fault>) -> Result<()> {
     let mut solver = Solver::start(EFFORT_FOR_GRAPHS)?;
-    let (mut unchanged, mut proved, mut timed_out) = (0, 0, 0);
+    let (mut unchanged, mut proved, mut timed_out, mut with_undef) = (0, 0, 0, 0);
     for seed in seeds.all() {
         let context = Context::new();
         let before = random_graph(&context, seed)?;
@@ -132,7 +162,9 @@ fn prove_graphs(seeds: &Seeds, fault: Option<faults::Fault>) -> Result<()> {
             unchanged += 1;
             continue;
         }
-        match judge(&mut solver, old, new).with_context(|| format!("seed {seed}"))? {
+        let (verdict, arguments) = judge(&mut solver, old, new).with_context(|| format!("seed {seed}"))?;
+        with_undef += arguments;
+        match verdict {
             Verdict::Proved => proved += 1,
             Verdict::TimedOut => timed_out += 1,
             Verdict::Refuted(inputs) => {
@@ -140,7 +172,7 @@ fn prove_graphs(seeds: &Seeds, fault: Option<faults::Fault>) -> Result<()> {
             }
         }
     }
-    println!("{proved} proved, {timed_out} timed out, {unchanged} unchanged");
+    println!("{proved} proved, {timed_out} timed out, {unchanged} unchanged, {with_undef} arguments proved as undef");
     ensure!(proved > 0, "nothing was proved");
     Ok(())
 }
@@ -155,6 +187,7 @@ fn main() -> Result<()> {
         }
         Command::Leftovers(seeds) => print_leftovers(&seeds)?,
         Command::Graphs { seeds, plant } => prove_graphs(&seeds, plant)?,
+        Command::Borders(seeds) => print!("{}", borders::program(seeds.all())),
         Command::Loops(seeds) => print!("{}", loops::program(seeds.all())),
     }
     Ok(())

@@ -72,6 +72,12 @@ pub fn cast(opcode: Opcode, flags: Flags, source: &Lane, width: u32) -> Lane {
     strict(bits.clone(), width, &[source], flags.iter().map(loses).collect())
 }
 
+/// Lanes as one wider lane.
+pub fn little_endian(lanes: &[Lane]) -> Lane {
+    let bits = lanes[1..].iter().fold(lanes[0].bits.clone(), |low, lane| format!("(concat {} {low})", lane.bits));
+    strict(bits, lanes.iter().map(|lane| lane.width).sum(), &lanes.iter().collect::<Vec<_>>(), Vec::new())
+}
+
 pub fn compare(predicate: Predicate, flags: Flags, left: &Lane, right: &Lane) -> Lane {
     let relation = match predicate {
         Predicate::Eq => "=".to_owned(),

@@ -19,6 +19,8 @@ pub struct Script {
     /// Nested `let`s, still open.
     bindings: String,
     definitions: usize,
+    /// The variables for all of whose values the failure must hold.
+    quantified: Vec<String>,
     inputs: std::collections::HashSet<String>,
 }
 
@@ -62,6 +64,16 @@ impl Script {
         Lane { bits: self.define(&bits), poison: self.define(&poison), width }
     }
 
+    /// New bits, which the solver picks either to show a failure or to avoid it.
+    pub fn choice(&mut self, width: u32, avoids_failure: bool) -> String {
+        if !avoids_failure {
+            return self.input(&format!("choice{}", self.inputs.len()), width).bits;
+        }
+        let name = format!("free{}", self.quantified.len());
+        self.quantified.push(format!("({name} (_ BitVec {width}))"));
+        name
+    }
+
     /// An arbitrary lane, the same for each mention of `name`.
     pub fn input(&mut self, name: &str, width: u32) -> Lane {
         let (bits, poison) = (format!("in.{name}.i{width}"), format!("in.{name}.i{width}.poison"));
@@ -82,7 +94,7 @@ pub enum Verdict {
 pub struct Solver {
     process: Child,
     answers: BufReader<ChildStdout>,
-    effort: u64,
+    pub effort: u64,
 }
 
 impl Solver {
@@ -101,9 +113,13 @@ impl Solver {
     }
 
     /// Proves that `failure` cannot hold.
-    pub fn exclude(&mut self, script: &Script, failure: &str) -> Result<Verdict> {
-        let setup = format!("(reset)(set-option :rlimit {})(set-logic QF_BV)", self.effort);
-        let formula = format!("{}{failure}{}", script.bindings, ")".repeat(script.definitions));
+    pub fn exclude(&mut self, script: &Script, failure: &str, effort: u64) -> Result<Verdict> {
+        let (mut logic, closing) = ("QF_BV", ")".repeat(script.definitions));
+        let mut formula = format!("{}{failure}{closing}", script.bindings);
+        if !script.quantified.is_empty() {
+            (logic, formula) = ("BV", format!("(forall ({}) {formula})", script.quantified.concat()));
+        }
+        let setup = format!("(reset)(set-option :rlimit {effort})(set-logic {logic})");
         match self.ask(&format!("{setup}\n{}(assert {formula})(check-sat)", script.declarations))?.as_str() {
             "unsat" => Ok(Verdict::Proved),
             "unknown" => Ok(Verdict::TimedOut),

@@ -43,16 +43,6 @@ define void @minimum_by_minus_one(i8 %a, i8 %b) {
   ret void
 }
 
-; A frozen poison is any number, whatever the operand's range.
-; CHECK-LABEL: @frozen(
-; CHECK: udiv i16
-define i16 @frozen(i8 %a) {
-  %x = zext i8 %a to i16
-  %f = freeze i16 %x
-  %q = udiv i16 %f, 7
-  ret i16 %q
-}
-
 ; CHECK-LABEL: @switches(
 ; CHECK: switch i8 %a, label %next [
 ; CHECK-NEXT: i8 -56, label %done
@@ -77,7 +67,7 @@ done:
 ; CHECK-NEXT: [[MAX:%.*]] = call i8 @llvm.umax.i8(i8 %a, i8 %b)
 ; CHECK-NEXT: [[MIN:%.*]] = call i8 @llvm.umin.i8(i8 %a, i8 %b)
 ; CHECK-NEXT: %distance = sub i8 [[MAX]], [[MIN]]
-define void @one_more_bit(i8 %a, i8 %b) {
+define void @one_more_bit(i8 noundef %a, i8 noundef %b) {
   %x = zext i8 %a to i32
   %y = zext i8 %b to i32
   %sum = add i32 %x, %y

@@ -22,7 +22,7 @@ pub struct Bounds {
 /// A natural loop.
 #[derive(Clone, Copy)]
 pub struct Loop {
-    host: *mut WhittleHost,
+    pub(super) host: *mut WhittleHost,
     header: Block,
 }
 

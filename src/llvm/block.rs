@@ -93,3 +93,11 @@ impl Block {
         }
     }
 }
+
+impl Inst {
+    /// Moves this and the rest of its block into a new block, which the old one jumps to.
+    pub fn split_before(self) -> Block {
+        assert!(self.as_phi().is_none() && !self.opcode().is_pad(), "this must stay first in its block");
+        Block(unsafe { WhittleSplitBefore(self.raw()) })
+    }
+}

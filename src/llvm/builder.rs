@@ -169,6 +169,17 @@ impl Builder {
         unsafe { Value::from_raw(LLVMBuildInsertElement(self.0, vector.raw(), lane.raw(), index.raw(), UNNAMED)) }
     }
 
+    /// A shuffle of one vector.
+    pub fn pick_lanes(&self, vector: Value, lanes: &[u32]) -> Value {
+        assert!(!lanes.is_empty() && lanes.iter().all(|&lane| Some(lane) < vector.ty().lanes()), "no such lane");
+        let index = vector.ty().scalar().with_int_width(32);
+        let mut mask: Vec<_> = lanes.iter().map(|&lane| index.unsigned(lane.into()).raw()).collect();
+        unsafe {
+            let mask = LLVMConstVector(mask.as_mut_ptr(), mask.len() as u32);
+            Value::from_raw(LLVMBuildShuffleVector(self.0, vector.raw(), vector.ty().poison().raw(), mask, UNNAMED))
+        }
+    }
+
     /// A shuffle with the mask of `like`.
     pub fn shuffle_like(&self, left: Value, right: Value, like: Inst) -> Value {
         let mask_from = like.expect(&[Opcode::ShuffleVector]);

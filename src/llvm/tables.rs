@@ -30,13 +30,6 @@ impl Global {
         self.is_variable() && unsafe { LLVMIsExternallyInitialized(self.raw()) } != 0
     }
 
-    /// What a load gives from that many bytes into its initializer, if LLVM can tell.
-    pub fn read_initializer(self, ty: Type, offset: u64) -> Option<Constant> {
-        self.initializer()?;
-        let raw = non_null(unsafe { WhittleReadInitializer(self.raw(), ty.0, offset) })?;
-        Some(unsafe { Constant::from_raw(raw) })
-    }
-
     /// Ends the life of the constant expressions on it that nothing uses.
     pub fn drop_dead_users(self) {
         unsafe { WhittleRemoveDeadConstantUsers(self.raw()) }
@@ -68,13 +61,5 @@ impl Host {
     /// Whether the target lets `function` look `entry` up in a table.
     pub fn may_tabulate(self, function: Function, entry: Constant) -> bool {
         unsafe { WhittleMayTabulate(self.0, function.raw(), entry.raw()) }
-    }
-}
-
-impl Inst {
-    /// Moves this and the rest of its block into a new block, which the old one jumps to.
-    pub fn split_before(self) -> Block {
-        assert!(self.as_phi().is_none() && !self.opcode().is_pad(), "this must stay first in its block");
-        Block(unsafe { WhittleSplitBefore(self.raw()) })
     }
 }

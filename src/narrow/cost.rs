@@ -1,8 +1,8 @@
 //! What an operation costs in a width: the target's estimate, but never less than the registers that it fills.
 
 use super::op::{Op, Sign};
-use crate::llvm::facts::{Analyses, OperandKind};
-use crate::llvm::{Module, Opcode, Place, Type};
+use crate::analysis::target::Target;
+use crate::llvm::{Analyses, Module, Opcode, OperandKind, Place, Type};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 
@@ -28,6 +28,7 @@ pub struct Costs {
     /// Zero without vector registers.
     pub vector_bits: u32,
     pub is_for_size: bool,
+    pub is_x86: bool,
     answers: RefCell<FxHashMap<Question, u64>>,
 }
 
@@ -45,11 +46,17 @@ impl Costs {
         };
         let vector_bits = Some(analyses.vector_register_bits()).filter(|&bits| bits >= 64 && !has("noimplicitfloat"));
         let (vector_bits, is_for_size) = (vector_bits.unwrap_or(0), analyses.function.is_for_size());
-        Self { analyses, module, legal, register_bits, vector_bits, is_for_size, answers: RefCell::default() }
+        let is_x86 = !triple.is_empty() && Target::of(module).is(&["x86_64", "i386"]);
+        Self { analyses, module, legal, register_bits, vector_bits, is_for_size, is_x86, answers: RefCell::default() }
     }
 
     pub fn is_legal(&self, width: u32) -> bool {
         self.legal.contains(&width)
+    }
+
+    /// Whether one vector instruction gives the high halves of products. Targets have no query for this.
+    pub fn has_high_product(&self, width: u32) -> bool {
+        self.is_x86 && self.vector_bits > 0 && width == 16
     }
 
     pub fn operation(&self, op: Op, right: OperandKind, width: u32, lanes: u32) -> u64 {

@@ -4,23 +4,31 @@ use super::form::{Obstacle, narrow_form};
 use super::graph::{Graph, NodeId};
 use super::op::Op;
 use super::plan::{Piece, Planner};
-use crate::llvm::{Opcode, Remarks};
+use crate::llvm::{Block, Opcode, Remarks};
 use rustc_hash::FxHashSet;
 
 /// How many nodes behind a trunc are searched for the cause.
 const SEARCH: usize = 64;
 
 pub fn narrowed(remarks: Remarks, graph: &Graph, piece: &Piece) {
-    let nodes = || piece.members.iter().map(|&(node, _)| node);
-    let last = nodes().next_back().expect("a piece has members");
+    let last = piece.nodes().next_back().expect("a piece has members");
     remarks.applied("Narrowed", graph.nodes[last].inst(), || {
-        let from = nodes().map(|node| graph.working_width(node)).max().unwrap_or(0);
+        let from = piece.nodes().map(|node| graph.working_width(node)).max().unwrap_or(0);
         let count = piece.members.len();
         let plural = if count == 1 { "" } else { "s" };
         let lanes =
             if piece.factor > 0 { format!(", priced as a loop of {} lanes", piece.factor) } else { String::new() };
         format!("narrowed {count} instruction{plural} from i{from} to i{}{lanes}", piece.width)
     });
+}
+
+pub fn versioned(remarks: Remarks, header: Block, width: u32) {
+    let message = || format!("copied the loop, to compute in i{width} where a check of its invariants allows that");
+    remarks.applied("Versioned", header.terminator(), message);
+}
+
+pub fn split(remarks: Remarks, latch: Block, length: i128) {
+    remarks.applied("SplitSum", latch.terminator(), || format!("split a long sum into parts of {length} iterations"));
 }
 
 /// Explains each trunc that still ends a wide computation.

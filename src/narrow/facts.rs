@@ -6,13 +6,12 @@ use super::op::{Op, Sign};
 use super::range::{Fit, Range};
 use super::ranges::Ranges;
 use crate::llvm::Opcode;
-use crate::llvm::facts::Analyses;
 use std::cell::OnceCell;
 
 pub struct Facts<'a> {
     pub graph: &'a Graph,
     /// The nodes that may be narrowed, in order. Only they and their sources have ranges of any use.
-    pub scope: Vec<NodeId>,
+    pub scope: &'a [NodeId],
     pub ranges: Ranges<'a>,
     /// The low bits of each node that can affect the program.
     pub demanded: Vec<u32>,
@@ -23,8 +22,8 @@ pub struct Facts<'a> {
 const MOST_RAISES: u8 = 6;
 
 impl<'a> Facts<'a> {
-    pub fn find(graph: &'a Graph, analyses: Analyses, scope: Vec<NodeId>) -> Self {
-        let (ranges, operands) = (Ranges::find(graph, analyses, &scope), vec![OnceCell::new(); graph.uses.len()]);
+    pub fn find(graph: &'a Graph, ranges: Ranges<'a>, scope: &'a [NodeId]) -> Self {
+        let operands = vec![OnceCell::new(); graph.uses.len()];
         let mut facts = Self { graph, scope, ranges, demanded: vec![0; graph.nodes.len()], operands };
         let mut raises = vec![0; graph.nodes.len()];
         for next in graph.instructions().rev() {

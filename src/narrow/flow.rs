@@ -1,8 +1,7 @@
 //! The reachable blocks, with their dominators and loops.
 
 use crate::graph::{Groups, Layout, numbered};
-use crate::llvm::facts::{self, Analyses};
-use crate::llvm::{Block, Function, Opcode};
+use crate::llvm::{self, Analyses, Block, Function, Opcode};
 use rustc_hash::FxHashMap;
 
 /// Blocks are in preorder of the dominator tree, and only an edge that closes a cycle leads backwards.
@@ -22,7 +21,7 @@ pub struct BlockInfo {
 
 pub struct Loop {
     /// `None` for the loops that LLVM is not asked about.
-    pub handle: Option<facts::Loop>,
+    pub handle: Option<llvm::Loop>,
     pub header: BlockId,
     pub has_inner_loop: bool,
     /// Without those of inner loops.
@@ -89,7 +88,7 @@ impl Flow {
             let (handle, id) = (order[at], blocks.len());
             ids.insert(handle, id);
             pending.extend(children.get(at).iter().map(|&child| (child, id)));
-            let place = |around: Option<facts::Loop>| {
+            let place = |around: Option<llvm::Loop>| {
                 around
                     .map(|around| &blocks[ids[&around.header()]])
                     .map_or((None, 0), |it| (it.innermost_loop, it.depth))

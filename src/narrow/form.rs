@@ -2,9 +2,10 @@
 
 use super::facts::Facts;
 use super::flow::BlockId;
-use super::graph::NodeId;
+use super::graph::{Graph, NodeId};
 use super::interval::{Interval, power_of_two};
 use super::op::{Op, Sign};
+use super::product::HighProduct;
 use super::range::{Fit, span, unwrapped};
 use crate::llvm::{Flags, Opcode, Predicate};
 use Sign::{Signed, Unsigned};
@@ -21,6 +22,12 @@ pub enum Form {
     Saturating(Op),
     /// The greater minus the lesser of the operands of the first operand.
     Distance(Sign),
+    /// A right shift of a product, which is its first operand.
+    HighProduct(HighProduct),
+    /// A step on the way from a saturated sum to its clamp. It has another value than before.
+    Saturated(Op),
+    /// One of two shifts that extend a field in place, by less. The first has another value than before.
+    Shortened(Opcode, u32),
     /// A compare whose operand in `slot` does not fit, but can be clamped at the end of a block `before` the loop.
     Clamped { slot: u32, sign: Sign, before: BlockId },
 }
@@ -38,7 +45,12 @@ pub enum Obstacle {
 impl Form {
     /// Whether it reads through its first operand, which must then be narrowed too.
     pub fn is_fused(self) -> bool {
-        matches!(self, Form::Saturating(_) | Form::Distance(_))
+        matches!(self, Form::Saturating(_) | Form::Distance(_) | Form::HighProduct(_))
+    }
+
+    /// Whether its value changes, so that its one user must be narrowed with it.
+    pub fn is_link(self) -> bool {
+        matches!(self, Form::Saturated(_) | Form::Shortened(Opcode::Shl, _))
     }
 
     pub fn clamps(self, operand: u32) -> bool {
@@ -47,8 +59,9 @@ impl Form {
 
     pub fn op(self) -> Option<Op> {
         match self {
-            Form::Plain(op) | Form::Inexact(op) | Form::Saturating(op) => Some(op),
-            Form::Identity | Form::Distance(_) | Form::Clamped { .. } => None,
+            Form::Plain(op) | Form::Inexact(op) | Form::Saturating(op) | Form::Saturated(op) => Some(op),
+            Form::Shortened(opcode, _) => Some(Op::Binary(opcode)),
+            Form::Identity | Form::Distance(_) | Form::HighProduct(_) | Form::Clamped { .. } => None,
         }
     }
 }
@@ -57,6 +70,18 @@ impl Form {
 pub fn narrow_form(facts: &Facts, node: NodeId, width: u32) -> Result<Form, Obstacle> {
     let query = Query { facts, node, width };
     query.plain().or_else(|obstacle| query.fused().or_else(|| query.clamped()).ok_or(obstacle))
+}
+
+/// `(int8_t)x` becomes `x << 24 >> 24`, which in 16 bits is `x << 8 >> 8`.
+pub fn extension_in_place(graph: &Graph, left: NodeId, width: u32) -> Option<[(NodeId, Form); 2]> {
+    let (Op::Binary(Opcode::Shl), &[at]) = (graph.nodes[left].op, graph.uses_of(left)) else { return None };
+    let (right, whole) = (graph.uses[at].user, graph.nodes[left].width);
+    (graph.nodes[right].op == Op::Binary(Opcode::AShr) && graph.uses[at].slot == 0).then_some(())?;
+    let shortened = |shift: NodeId| {
+        let amount = u32::try_from(graph.constant(graph.operand(shift, 1))?).ok().filter(|&amount| amount < whole)?;
+        Some((shift, Form::Shortened(graph.nodes[shift].opcode()?, amount.checked_sub(whole - width)?)))
+    };
+    Some([shortened(left)?, shortened(right)?])
 }
 
 /// The flags that still hold in `width` bits, if the operands have all their low bits right.
@@ -215,7 +240,8 @@ impl Query<'_> {
         let is_top = || limit() == Some(power_of_two(width) - 1) && width <= 64 && width + 1 < graph.nodes[node].width;
         match (graph.nodes[node].op, graph.nodes[inner.node].op) {
             (Op::Abs, Op::Binary(Opcode::Sub)) => {
-                inner.fitting(Unsigned).or_else(|_| inner.fitting(Signed)).ok().map(Form::Distance)
+                let sign = inner.fitting(Unsigned).or_else(|_| inner.fitting(Signed)).ok()?;
+                graph.operands(inner.node).all(|it| facts.ranges.may_read_twice(it)).then_some(Form::Distance(sign))
             }
             (Op::Max(Signed), Op::Binary(Opcode::Sub)) if limit() == Some(0) => {
                 inner.fitting(Unsigned).ok().map(|sign| Form::Saturating(Op::SubSat(sign)))

@@ -1,6 +1,6 @@
 //! A function's integer values as plain data.
 
-use super::flow::{BlockId, Flow};
+use super::flow::{BlockId, Flow, LoopId};
 use super::op::Op;
 use crate::graph::Groups;
 use crate::llvm::{Flags, Inst, Opcode, Type, Value};
@@ -129,6 +129,16 @@ impl Graph {
 
     pub fn in_block(&self, block: BlockId) -> std::ops::Range<NodeId> {
         self.block_starts[block]..self.block_starts[block + 1]
+    }
+
+    /// In order, and without those of inner loops.
+    pub fn in_loop(&self, id: LoopId) -> impl Iterator<Item = NodeId> {
+        self.flow.loops[id].blocks.iter().flat_map(|&block| self.in_block(block))
+    }
+
+    /// Edits the IR, and leaves the graph as it was read.
+    pub fn set_use(&self, at: UseId, new: Value) {
+        self.nodes[self.uses[at].user].inst().set_operand(self.uses[at].slot as usize, new);
     }
 
     pub fn uses_of(&self, node: NodeId) -> &[UseId] {

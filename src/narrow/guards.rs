@@ -14,6 +14,8 @@ pub struct Guard {
     pub offset: i128,
     pub predicate: Predicate,
     pub other: NodeId,
+    /// A branch on `undef` is undefined, but a select may read the subject anew, and get another value.
+    pub is_of_select: bool,
     /// The next guard of the same subject, further up.
     outer: Option<u32>,
 }
@@ -50,7 +52,14 @@ fn implied(graph: &Graph, condition: NodeId, truth: bool) -> Implied {
                 let holds = if truth { predicate } else { inverse(predicate) };
                 for (subject, predicate, other) in [(0, holds, 1), (1, holds.mirrored(), 0)] {
                     let subject = operand(subject);
-                    let guard = Guard { subject, offset: 0, predicate, other: operand(other), outer: None };
+                    let guard = Guard {
+                        subject,
+                        offset: 0,
+                        predicate,
+                        other: operand(other),
+                        is_of_select: false,
+                        outer: None,
+                    };
                     match graph.nodes[subject].op {
                         Op::Constant => continue,
                         Op::Binary(Opcode::Add) => {
@@ -138,7 +147,8 @@ impl Guards {
     /// Adds guards that hold for this use alone.
     fn restrict(&mut self, graph: &Graph, at: UseId, holding: Implied) {
         for guard in holding.into_iter().filter(|guard| guard.subject == graph.uses[at].value) {
-            self.innermost[at] = Some(self.add(guard, self.innermost[at]));
+            let is_of_select = graph.nodes[graph.uses[at].user].op == Op::Select;
+            self.innermost[at] = Some(self.add(Guard { is_of_select, ..guard }, self.innermost[at]));
         }
     }
 

@@ -129,7 +129,7 @@ impl Op {
     }
 
     pub fn is_division(self) -> bool {
-        matches!(self, Op::Binary(Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem))
+        matches!(self, Op::Binary(opcode) if opcode.is_division())
     }
 
     pub fn is_shift(self) -> bool {

@@ -3,16 +3,19 @@
 use super::Settings;
 use super::cost::Costs;
 use super::facts::Facts;
-use super::flow::BlockId;
-use super::form::{Form, narrow_form};
+use super::flow::{BlockId, LoopId};
+use super::form::{self, Form, narrow_form};
 use super::graph::{Graph, NodeId, UseId};
 use super::loops::VectorLoops;
 use super::op::{Op, Sign};
 use super::price::Prices;
+use super::product::HighProduct;
+use super::saturation;
 use crate::graph::cut::{self, CHOSEN as NARROW, Charge, FIRST_FREE, FORBIDDEN, Group, REJECTED as WIDE, Variable};
 use crate::llvm::Opcode;
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 const USUAL_WIDTHS: [u32; 5] = [8, 16, 32, 64, 128];
@@ -27,7 +30,15 @@ pub struct Piece {
     pub members: Vec<(NodeId, Form)>,
     /// The lanes that its loop was priced with; zero for none.
     pub factor: u32,
-    gain: i64,
+    pub gain: i64,
+    /// The parts of the gain that vector loops get, in instructions for each element.
+    pub savings: Vec<(LoopId, f64)>,
+}
+
+impl Piece {
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = NodeId> + Clone {
+        self.members.iter().map(|&(node, _)| node)
+    }
 }
 
 pub struct Planner<'a> {
@@ -107,6 +118,49 @@ impl<'a> Planner<'a> {
         pieces
     }
 
+    /// The instructions that a vector loop spends on each element, as it stands.
+    pub fn cost_of_element(&self, id: LoopId) -> f64 {
+        let graph = self.facts.graph;
+        let prices = Prices::new(graph, self.costs, self.vector, |chain| graph.nodes[chain[0]].width);
+        let operations = graph.in_loop(id).filter(|&node| self.vector.is_vector[node] && graph.working_width(node) > 0);
+        let computing: f64 = operations.filter_map(|node| Some(prices.for_element(node, prices.wide(node))?.1)).sum();
+        let moved_bits = self.vector.loops[id].as_ref().map_or(0, |body| body.moved_bits);
+        computing + f64::from(moved_bits) / f64::from(self.costs.vector_bits)
+    }
+
+    /// Whether the vectorizer takes a vector apart again, which hides any gain.
+    fn is_scattered(&self, node: NodeId) -> bool {
+        let graph = self.facts.graph;
+        self.settings.late && graph.users(node).filter(|&user| graph.nodes[user].op == Op::ExtractLane).count() > 2
+    }
+
+    /// The nodes that can be computed in `width` bits, and how. In order.
+    fn candidates(&self, width: u32) -> Vec<(NodeId, Form)> {
+        let (facts, graph) = (self.facts, self.facts.graph);
+        let (mut candidates, mut in_chains) = (Vec::new(), FxHashMap::default());
+        for &node in facts.scope.iter().filter(|&&node| graph.working_width(node) > width) {
+            if self.loses_legality(node, width)
+                || width < SUMMING_BITS && self.is_widening_sum[node]
+                || self.is_scattered(node)
+            {
+                continue;
+            }
+            // Scalar units have neither saturation nor high products.
+            let is_vector = self.vector.is_vector[node] || graph.nodes[node].lanes > 0;
+            let has_other_form = |last| narrow_form(facts, last, width).is_ok_and(Form::is_fused);
+            let chain = is_vector.then(|| saturation::proved_chain(facts, node, width)).flatten();
+            in_chains.extend(chain.filter(|chain| !has_other_form(chain[chain.len() - 1].0)).into_iter().flatten());
+            in_chains.extend(form::extension_in_place(graph, node, width).into_iter().flatten());
+            let high_product = || {
+                let exists = is_vector && self.costs.has_high_product(width);
+                exists.then(|| HighProduct::find(facts, node, width))?.map(Form::HighProduct)
+            };
+            let form = in_chains.remove(&node).or_else(|| narrow_form(facts, node, width).ok()).or_else(high_product);
+            candidates.extend(form.map(|form| (node, form)));
+        }
+        candidates
+    }
+
     /// Whether narrowing would trade a legal scalar type for an illegal one.
     pub fn loses_legality(&self, node: NodeId, width: u32) -> bool {
         let (graph, is_vector) = (self.facts.graph, &self.vector.is_vector);
@@ -131,17 +185,8 @@ struct Trial<'a> {
 impl<'a> Trial<'a> {
     fn new(planner: &'a Planner, width: u32) -> Self {
         let (facts, graph) = (planner.facts, planner.facts.graph);
-        let (mut variables, mut candidates) = (vec![WIDE; graph.nodes.len()], Vec::new());
-        for &node in &facts.scope {
-            if graph.working_width(node) > width
-                && !planner.loses_legality(node, width)
-                && (width >= SUMMING_BITS || !planner.is_widening_sum[node])
-                && let Ok(form) = narrow_form(facts, node, width)
-            {
-                variables[node] = FIRST_FREE + candidates.len();
-                candidates.push((node, form));
-            }
-        }
+        let (mut variables, candidates) = (vec![WIDE; graph.nodes.len()], planner.candidates(width));
+        (FIRST_FREE..).zip(&candidates).for_each(|(variable, &(node, _))| variables[node] = variable);
         let survives = |node| facts.demanded[node] <= width || facts.restoring(node, width).is_some();
         let prices = Prices::new(graph, planner.costs, planner.vector, |chain| {
             let narrows = chain.iter().all(|&node| variables[node] != WIDE && survives(node));
@@ -179,6 +224,11 @@ impl<'a> Trial<'a> {
         }
         if form.is_fused() {
             self.charge([own].into(), [self.variables[self.graph.operand(node, 0)]].into(), FORBIDDEN);
+        }
+        if form.is_link() {
+            let next = self.user(self.graph.uses_of(node)[0]);
+            self.charge([own].into(), [next].into(), FORBIDDEN);
+            self.charge([next].into(), [own].into(), FORBIDDEN);
         }
     }
 
@@ -224,7 +274,9 @@ impl<'a> Trial<'a> {
                 false => self.prices.border(node, site, from, to, restoring.unwrap_or(Sign::Unsigned)),
             };
             let (down, up) = (price(info.width, width), price(width, info.width));
-            self.charge(narrowable, [own].into(), down);
+            // A back end packs finished vectors at little cost, but only if it sees the last steps in their width.
+            let packs_early = self.planner.settings.late && info.lanes > 0 && self.is_beside_user(shared[0].1, site);
+            self.charge(narrowable, [own].into(), if packs_early { FORBIDDEN } else { down });
             if own != WIDE {
                 // An extension hides an address's stride from the loop passes.
                 let hides_stride = self.planner.is_address[node] && graph.flow.blocks[site].depth > 0;
@@ -236,6 +288,11 @@ impl<'a> Trial<'a> {
             let (_, needy) = self.users(uses.iter().copied().filter(|&at| facts.demanded_at(at) > width));
             self.charge([own].into(), needy, FORBIDDEN);
         }
+    }
+
+    /// Whether a cast at `site` would run as often as the use that it is for.
+    fn is_beside_user(&self, at: UseId, site: BlockId) -> bool {
+        self.graph.flow.blocks[site].depth >= self.graph.flow.blocks[self.graph.uses[at].block].depth
     }
 
     /// An invoke has no place after it, and the vectorizer accepts no cast inside a reduction.
@@ -277,12 +334,16 @@ impl<'a> Trial<'a> {
         }
         let mut pieces = indexmap::IndexMap::new();
         for (variable, &member) in (FIRST_FREE..).zip(&self.candidates).filter(|&(variable, _)| is_narrow[variable]) {
-            let empty = Piece { width, members: Vec::new(), factor: 0, gain: 0 };
+            let empty = Piece { width, members: Vec::new(), factor: 0, gain: 0, savings: Vec::new() };
             let piece = pieces.entry(connected.find_mut(variable)).or_insert(empty);
             piece.members.push(member);
             piece.factor = piece.factor.max(self.prices.factor(member.0, graph.nodes[member.0].block));
         }
-        gains.into_iter().for_each(|(variable, gain)| pieces[&connected.find_mut(variable)].gain += gain);
+        for (variable, gain) in gains {
+            let piece: &mut Piece = &mut pieces[&connected.find_mut(variable)];
+            piece.gain += gain;
+            piece.savings.extend(self.prices.for_element(self.candidates[variable - FIRST_FREE].0, gain));
+        }
         pieces.into_values().filter(|piece| self.is_worthwhile(piece)).collect()
     }
 

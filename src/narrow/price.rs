@@ -1,13 +1,12 @@
 //! What each node and cast costs the program: its cost, by how often it runs.
 
 use super::cost::Costs;
-use super::flow::BlockId;
+use super::flow::{BlockId, LoopId};
 use super::form::Form;
 use super::graph::{Graph, NodeId};
 use super::loops::VectorLoops;
 use super::op::{Op, Sign};
-use crate::llvm::Opcode;
-use crate::llvm::facts::OperandKind;
+use crate::llvm::{Opcode, OperandKind};
 
 /// A cost of one, outside loops. It leaves room below to break ties.
 const UNIT: u64 = 4096;
@@ -54,11 +53,19 @@ impl<'a> Prices<'a> {
         self.graph.flow.blocks[self.graph.nodes[node].block].innermost_loop
     }
 
+    fn runs(&self, block: BlockId) -> u64 {
+        if self.costs.is_for_size { 1 } else { ITERATIONS.pow(self.graph.flow.blocks[block].depth.min(DEEPEST)) }
+    }
+
+    /// A price that is paid at `node`, as instructions for each element of the vector loop around it.
+    pub fn for_element(&self, node: NodeId, price: i64) -> Option<(LoopId, f64)> {
+        let id = self.around(node).filter(|&id| self.factors[id] > 0)?;
+        Some((id, price as f64 / (self.runs(self.graph.nodes[node].block) * UNIT * u64::from(self.factors[id])) as f64))
+    }
+
     fn weigh(&self, node: NodeId, block: BlockId, cost: impl FnOnce(u32) -> u64) -> i64 {
-        let info = &self.graph.flow.blocks[block];
-        let runs = if self.costs.is_for_size { 1 } else { ITERATIONS.pow(info.depth.min(DEEPEST)) };
         let lanes = self.factor(node, block).max(self.graph.nodes[node].lanes);
-        (cost(lanes) * runs * UNIT) as i64 + INSTRUCTION
+        (cost(lanes) * self.runs(block) * UNIT) as i64 + INSTRUCTION
     }
 
     /// A cast of `node` in `block`.
@@ -88,6 +95,8 @@ impl<'a> Prices<'a> {
         let right = match right {
             Some(number) if number > 0 && number.count_ones() == 1 => OperandKind::PowerOfTwo,
             Some(_) => OperandKind::Constant,
+            // One amount for all lanes is as quick as a constant.
+            None if op.is_shift() && self.is_broadcast(node, graph.operand(node, 1)) => OperandKind::Constant,
             None => OperandKind::Variable,
         };
         match op {
@@ -100,6 +109,11 @@ impl<'a> Prices<'a> {
         }
     }
 
+    /// Whether `user` will be a vector operation, and `operand` the same in all its lanes.
+    fn is_broadcast(&self, user: NodeId, operand: NodeId) -> bool {
+        self.vector.is_vector[user] && (self.around(operand) != self.around(user) || self.vector.is_invariant[operand])
+    }
+
     pub fn wide(&self, node: NodeId) -> i64 {
         self.operation(node, self.graph.nodes[node].op, self.graph.working_width(node))
     }
@@ -109,9 +123,16 @@ impl<'a> Prices<'a> {
         let price = |op| self.operation(node, op, width);
         let own = match form {
             Form::Identity if info.op == Op::Trunc => price(Op::Trunc),
-            Form::Identity => 0,
+            Form::Identity | Form::Shortened(_, 0) => 0,
+            Form::Shortened(..) => price(info.op),
             Form::Distance(sign) => price(Op::Max(sign)) + price(Op::Min(sign)) + price(Op::Binary(Opcode::Sub)),
-            Form::Plain(op) | Form::Inexact(op) | Form::Saturating(op) => price(op),
+            Form::Plain(op) | Form::Inexact(op) | Form::Saturating(op) | Form::Saturated(op) => price(op),
+            Form::HighProduct(product) => {
+                let varies = |slot: usize| !self.is_broadcast(node, graph.uses[product.factors.uses[slot]].value);
+                let lifts = (0..2).filter(|&slot| product.lifts[slot] > 0 && varies(slot)).count();
+                let others = usize::from(product.factors.scale > 1) + usize::from(product.rest > 0);
+                price(Op::Binary(Opcode::Mul)) * (1 + lifts + others) as i64
+            }
             Form::Clamped { sign, before, .. } => {
                 let limit = self.costs.operation(Op::Min(sign), OperandKind::Constant, graph.working_width(node), 0);
                 price(info.op) + 3 * self.weigh(node, before, |_| limit)

@@ -3,15 +3,18 @@
 //! Cycles start empty and grow until nothing changes. A phi that keeps growing jumps to the bound that its loop's
 //! trip count gives, or else to the next type's limit. Later sweeps then take back what the jumps gave away.
 
+use super::Job;
 use super::graph::{Graph, NodeId, UseId};
 use super::guards::Guards;
 use super::interval::{Interval, power_of_two};
 use super::op::{Op, Sign};
-use super::range::{Fit, Range};
+use super::outside::range_of_bounds;
+use super::range::{Fit, Range, span};
 use super::relation;
-use crate::llvm::facts::Analyses;
-use crate::llvm::{Opcode, Value};
-use std::cell::OnceCell;
+use super::undef::{Undef, Undefs};
+use crate::llvm::{Opcode, TypeKind, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::{Cell, OnceCell, RefCell};
 
 /// The sweeps after which a growing phi jumps to a limit, jumps to its whole type, and drags all others along.
 const JUMP_AFTER: u32 = 2;
@@ -22,9 +25,23 @@ const STEP_BUDGET: u32 = 24;
 /// Bounds the work of asking LLVM, which reads all assumptions about a value each time.
 const MOST_ASSUMPTIONS: usize = 64;
 
+/// Ranges that a check has established, or that a forecast supposes.
+pub type Assumed = FxHashMap<Value, Range>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trust {
+    Proved,
+    /// Also uses the facts that `repair` can make true.
+    Hopeful,
+}
+
 pub struct Ranges<'a> {
     pub graph: &'a Graph,
-    analyses: Analyses,
+    job: &'a Job,
+    pub undefs: Undefs<'a>,
+    trust: Cell<Trust>,
+    hopes: RefCell<FxHashSet<NodeId>>,
+    assumed: FxHashMap<NodeId, Range>,
     guards: Guards,
     ranges: Vec<Range>,
     /// Whether the range follows from the operands, and is needed.
@@ -43,11 +60,35 @@ fn jump(old: Interval, new: Interval, all: Interval) -> Interval {
     Interval::new(low, if new.high > old.high { high } else { old.high }).meet(all)
 }
 
+/// The range of a computed node, by interval arithmetic alone.
+pub fn from_operands(graph: &Graph, id: NodeId, range_at: impl Fn(UseId) -> Range) -> Range {
+    let node = &graph.nodes[id];
+    if node.op.only_moves() || node.op == Op::Freeze {
+        return graph.data_uses(id).fold(Range::EMPTY, |all, at| all.join(range_at(at)));
+    }
+    let left = range_at(node.operands.start);
+    let right = if graph.data_uses(id).count() > 1 { range_at(node.operands.start + 1) } else { left };
+    if node.op == Op::Reduce(Opcode::Add) && node.inst().operand(0).ty().kind() == TypeKind::Vector {
+        return Range::wrapping(left.tightest().times(Interval::point(node.lanes.into())), node.width);
+    }
+    Range::of(node.op, node.flags, left, right, node.width)
+}
+
+/// The bits to which frozen poison can be cut, without changing any value in `range`.
+pub fn frozen_fit(range: Range, width: u32) -> Option<(Sign, u32)> {
+    let mut narrower = [4, 8, 16, 32, 64].into_iter().filter(|&bits| bits < width);
+    narrower.find_map(|bits| Some((range.fit(width).extension_from(bits)?, bits)))
+}
+
 impl<'a> Ranges<'a> {
-    pub fn find(graph: &'a Graph, analyses: Analyses, scope: &[NodeId]) -> Self {
+    pub fn find(graph: &'a Graph, job: &'a Job, scope: &[NodeId], assumed: &Assumed, trust: Trust) -> Self {
         let mut this = Self {
             graph,
-            analyses,
+            job,
+            undefs: Undefs::new(graph, &job.outside),
+            trust: Cell::new(trust),
+            hopes: RefCell::default(),
+            assumed: assumed.iter().filter_map(|(&value, &range)| Some((graph.id(value)?, range))).collect(),
             guards: Guards::find(graph),
             ranges: graph.nodes.iter().map(|node| Range::full(node.width.max(1))).collect(),
             is_computed: vec![false; graph.nodes.len()],
@@ -85,16 +126,40 @@ impl<'a> Ranges<'a> {
         this
     }
 
+    pub fn of(&self, node: NodeId) -> Range {
+        self.ranges[node]
+    }
+
     pub fn at(&self, at: UseId) -> Range {
         let value = self.graph.uses[at].value;
         let width = self.graph.nodes[value].width;
         self.guards.of(at).fold(self.ranges[value], |range, guard| {
-            if guard.offset == 0 {
-                return range.satisfying(guard.predicate, self.ranges[guard.other], width);
-            }
-            let sum = Range::full(width).satisfying(guard.predicate, self.ranges[guard.other], width);
-            range.meet(Range::wrapping(sum.tightest().minus(Interval::point(guard.offset)), width), width)
+            let guarded = if guard.offset == 0 {
+                range.satisfying(guard.predicate, self.ranges[guard.other], width)
+            } else {
+                let sum = Range::full(width).satisfying(guard.predicate, self.ranges[guard.other], width);
+                range.meet(Range::wrapping(sum.tightest().minus(Interval::point(guard.offset)), width), width)
+            };
+            if !guard.is_of_select || guarded != range && self.rely_on_reads(&[value]) { guarded } else { range }
         })
+    }
+
+    /// Whether two reads of the node agree, or will after a repair.
+    pub fn may_read_twice(&self, node: NodeId) -> bool {
+        self.undefs.of(node) <= if self.trust.get() == Trust::Hopeful { Undef::UnlessFrozen } else { Undef::Never }
+    }
+
+    /// As `may_read_twice`, and notes what must be repaired.
+    fn rely_on_reads(&self, nodes: &[NodeId]) -> bool {
+        let agree = nodes.iter().all(|&node| self.may_read_twice(node));
+        self.hopes.borrow_mut().extend(nodes.iter().filter(|&&node| agree && self.undefs.of(node) != Undef::Never));
+        agree
+    }
+
+    /// The nodes of which more was taken to be true than is proved, in no order. Later answers are all proved.
+    pub fn end_hopes(&self) -> Vec<NodeId> {
+        self.trust.set(Trust::Proved);
+        self.hopes.borrow().iter().copied().collect()
     }
 
     pub fn fit(&self, node: NodeId) -> Fit {
@@ -110,34 +175,42 @@ impl<'a> Ranges<'a> {
         let small = if user.op.is_shift() && operand.slot == 1 { 0 } else { 8 };
         if (user.op.is_shift() || user.op.is_division()) && value.op != Op::Constant && fit.unsigned > small {
             let (known, known_fit) = self.ask_llvm(value.value, value.width, Some(operand.user));
-            range = range.meet(known, value.width);
-            fit = range.fit(value.width).best(fit).best(known_fit);
+            let closer = range.meet(known, value.width);
+            let closer_fit = closer.fit(value.width).best(fit).best(known_fit);
+            if (closer, closer_fit) != (range, fit) && self.may_trust_llvm(operand.value) {
+                (range, fit) = (closer, closer_fit);
+            }
         }
         (range, fit)
     }
 
+    /// Its known bits of a blend take two reads of the weight to agree.
+    fn may_trust_llvm(&self, node: NodeId) -> bool {
+        !relation::may_hold_blend(self.graph, node) || self.rely_on_reads(&[node])
+    }
+
     fn ask_llvm(&self, value: Value, width: u32, place: Option<NodeId>) -> (Range, Fit) {
         let place = place.filter(|_| self.has_few_assumptions).map(|node| self.graph.nodes[node].inst());
-        let bounds = self.analyses.bounds(value, place);
-        let signed = Interval::new(bounds.least, bounds.greatest).meet(Interval::signed(bounds.signed_bits));
-        let unsigned = Range::among(Interval::unsigned(bounds.unsigned_bits), Sign::Unsigned, width);
-        let fit = Fit { unsigned: bounds.unsigned_bits, signed: bounds.signed_bits };
-        (Range::among(signed, Sign::Signed, width).meet(unsigned, width), fit)
+        let bounds = self.job.analyses.bounds(value, place);
+        (range_of_bounds(bounds, width), Fit { unsigned: bounds.unsigned_bits, signed: bounds.signed_bits })
     }
 
     fn seed(&mut self, id: NodeId) {
         let node = &self.graph.nodes[id];
-        let is_computed = node.width > 0 && !matches!(node.op, Op::Constant | Op::Opaque | Op::Freeze | Op::Compare(_));
+        let is_computed = node.width > 0 && !matches!(node.op, Op::Constant | Op::Opaque | Op::Compare(_));
         self.is_computed[id] = is_computed;
         if let Some(number) = self.graph.constant(id).filter(|_| node.width <= 64) {
             self.ranges[id] = Range::wrapping(Interval::point(number), node.width);
         } else if node.op == Op::Constant && node.value.as_constant().is_some_and(|constant| constant.is_poison()) {
             self.ranges[id] = Range::EMPTY;
-        } else if node.width > 64 || node.width > 1 && !is_computed {
+        } else if node.width > 64 && self.may_trust_llvm(id) || node.width > 1 && !is_computed {
             (self.ranges[id], self.known_fits[id]) = self.ask_llvm(node.value, node.width, None);
         }
         if is_computed {
             self.ranges[id] = Range::EMPTY;
+        } else if node.op == Op::Opaque && node.width > 1 {
+            let more = self.job.outside.range(node.value).into_iter().chain(self.assumed.get(&id).copied());
+            self.ranges[id] = more.fold(self.ranges[id], |range, more| range.meet(more, node.width));
         }
     }
 
@@ -150,16 +223,18 @@ impl<'a> Ranges<'a> {
 
     fn evaluate(&self, id: NodeId) -> Range {
         let node = &self.graph.nodes[id];
-        if node.op.only_moves() {
-            return self.graph.data_uses(id).fold(Range::EMPTY, |all, at| all.join(self.at(at)));
+        let mut range = from_operands(self.graph, id, |at| self.at(at));
+        if node.op == Op::Freeze && !node.inst().operand(0).is_never_poison() {
+            let fit = frozen_fit(range, node.width).filter(|_| self.trust.get() == Trust::Hopeful);
+            self.hopes.borrow_mut().extend(fit.map(|_| id));
+            range = fit.map_or(Range::full(node.width), |(sign, bits)| Range::wrapping(span(sign, bits), node.width));
+        } else if let Some(relation) = relation::find(self.graph, id, &|at| self.at(at)) {
+            let related = range.meet(Range::wrapping(relation.numbers, node.width), node.width);
+            if related != range && self.rely_on_reads(&relation.shared) {
+                range = related;
+            }
         }
-        let left = self.at(node.operands.start);
-        let right = if self.graph.data_uses(id).count() > 1 { self.at(node.operands.start + 1) } else { left };
-        if node.op == Op::Reduce(Opcode::Add) && node.inst().operand(0).ty().kind() == crate::llvm::TypeKind::Vector {
-            return Range::wrapping(left.tightest().times(Interval::point(node.lanes.into())), node.width);
-        }
-        let range = Range::of(node.op, node.flags, left, right, node.width);
-        relation::bound(self, id).map_or(range, |bound| range.meet(Range::wrapping(bound, node.width), node.width))
+        self.assumed.get(&id).map_or(range, |&assumed| range.meet(assumed, node.width))
     }
 
     fn grow(&mut self, nodes: std::ops::Range<NodeId>) {
@@ -216,17 +291,19 @@ impl<'a> Ranges<'a> {
     fn bound_by_trip_count(&self, phi: NodeId) -> Option<Range> {
         let (graph, node) = (self.graph, &self.graph.nodes[phi]);
         let around = graph.flow.loop_headed_by(node.block)?;
-        let (mut start, mut steps, mut budget) = (Range::EMPTY, Interval::point(0), STEP_BUDGET);
-        for at in node.operands.clone() {
-            if graph.flow.dominates(node.block, graph.uses[at].block) {
-                steps = steps.join(self.step(phi, graph.uses[at].value, &mut budget)?);
-            } else {
-                start = start.join(self.at(at));
-            }
-        }
+        let entries = node.operands.clone().filter(|&at| !graph.flow.dominates(node.block, graph.uses[at].block));
+        let (start, steps) = (entries.fold(Range::EMPTY, |all, at| all.join(self.at(at))), self.steps(phi)?);
         let repeats = (*self.repeats[around].get_or_init(|| graph.flow.loops[around].handle?.max_repeats()))?;
         let reached = start.tightest().plus(steps.times(Interval::point(repeats.into())));
         Some(Range::wrapping(reached, node.width))
+    }
+
+    /// What one iteration can add to a phi in a loop's header. This includes zero.
+    pub fn steps(&self, phi: NodeId) -> Option<Interval> {
+        let (graph, mut budget) = (self.graph, STEP_BUDGET);
+        let operands = graph.nodes[phi].operands.clone().map(|at| graph.uses[at]);
+        let mut carried = operands.filter(|operand| graph.flow.dominates(graph.nodes[phi].block, operand.block));
+        carried.try_fold(Interval::point(0), |all, next| Some(all.join(self.step(phi, next.value, &mut budget)?)))
     }
 
     /// What `value` adds to `phi` within one iteration. The budget bounds the recursion.

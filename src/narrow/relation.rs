@@ -1,13 +1,12 @@
-//! Bounds for sums of products that share a value, such as `a * w + b * (255 - w)`.
+//! Bounds for expressions that read one value twice: blends, squares, and a maximum less a minimum.
 //!
-//! Intervals let each mention of `w` vary alone. But an expression that is linear in `w` has its extremes at the
-//! ends of `w`'s range, so it is evaluated with each such value pinned to one end or the other.
+//! Intervals let each mention of `w` in `a * w + b * (255 - w)` vary alone. But an expression that is linear in `w`
+//! has its extremes at the ends of `w`'s range, so it is evaluated with each such value pinned to one end or the other.
 
 use super::graph::{Graph, NodeId, UseId};
 use super::interval::Interval;
 use super::op::{Op, Sign};
-use super::range::span;
-use super::ranges::Ranges;
+use super::range::{Range, span};
 use crate::llvm::{Flags, Opcode};
 use smallvec::SmallVec;
 
@@ -27,8 +26,15 @@ enum Term {
     Product(usize, usize),
 }
 
+/// A node is congruent to one of `numbers`, if all reads of each `shared` value agree.
+pub struct Relation {
+    pub numbers: Interval,
+    pub shared: SmallVec<NodeId, MOST_PINNED>,
+}
+
 struct Expression<'a> {
-    ranges: &'a Ranges<'a>,
+    graph: &'a Graph,
+    range_at: &'a dyn Fn(UseId) -> Range,
     terms: SmallVec<Term, MOST_TERMS>,
 }
 
@@ -45,12 +51,54 @@ fn has_product(graph: &Graph, node: NodeId, levels: u32) -> bool {
     }
 }
 
-/// Numbers to one of which the node is congruent.
-pub fn bound(ranges: &Ranges, node: NodeId) -> Option<Interval> {
-    if !is_sum(ranges.graph, node) || !has_product(ranges.graph, node, 3) {
-        return None;
+/// Whether a product of two variables may be among the sources that LLVM's known bits look at.
+pub fn may_hold_blend(graph: &Graph, node: NodeId) -> bool {
+    let mut pending = vec![(node, MOST_LEVELS)];
+    for _ in 0..4 * MOST_TERMS {
+        let Some((node, levels)) = pending.pop() else { return false };
+        if has_product(graph, node, 0) {
+            return true;
+        }
+        pending.extend(graph.data_uses(node).filter(|_| levels > 0).map(|at| (graph.uses[at].value, levels - 1)));
     }
-    let mut expression = Expression { ranges, terms: SmallVec::new() };
+    true
+}
+
+pub fn find(graph: &Graph, node: NodeId, range_at: &dyn Fn(UseId) -> Range) -> Option<Relation> {
+    let operand = |slot| graph.operand(node, slot);
+    let range = |slot| range_at(graph.operand_use(node, slot));
+    match graph.nodes[node].op {
+        Op::Binary(Opcode::Mul) if operand(0) == operand(1) => {
+            let sizes = range(0).tightest().magnitudes();
+            Some(Relation { numbers: sizes.times(sizes), shared: [operand(0)].into() })
+        }
+        _ if !is_sum(graph, node) => None,
+        _ if has_product(graph, node, 3) => blend(graph, node, range_at),
+        Op::Binary(Opcode::Sub) => [Sign::Unsigned, Sign::Signed].into_iter().find_map(|sign| {
+            let between = value_between(graph, operand(0), operand(1), sign, &mut { MOST_TERMS })?;
+            let numbers = range(0).read(sign).minus(range(1).read(sign)).greatest(Interval::point(0));
+            Some(Relation { numbers, shared: [between].into() })
+        }),
+        _ => None,
+    }
+}
+
+/// A value of which `high` is a maximum and `low` a minimum. The budget bounds the recursion.
+fn value_between(graph: &Graph, high: NodeId, low: NodeId, sign: Sign, budget: &mut usize) -> Option<NodeId> {
+    *budget = budget.checked_sub(1)?;
+    let is = |node: NodeId, op: Op| graph.nodes[node].op == op || graph.nodes[node].op == Op::Extend(sign);
+    if high == low {
+        Some(high)
+    } else if is(high, Op::Max(sign)) && high > low || !is(low, Op::Min(sign)) {
+        let mut parts = graph.operands(high).filter(|_| is(high, Op::Max(sign)));
+        parts.find_map(|part| value_between(graph, part, low, sign, budget))
+    } else {
+        graph.operands(low).find_map(|part| value_between(graph, high, part, sign, budget))
+    }
+}
+
+fn blend(graph: &Graph, node: NodeId, range_at: &dyn Fn(UseId) -> Range) -> Option<Relation> {
+    let mut expression = Expression { graph, range_at, terms: SmallVec::new() };
     expression.expand(node, None, MOST_LEVELS)?;
     let mut pinned: SmallVec<(NodeId, Sign, Interval), MOST_PINNED> = SmallVec::new();
     for (at, &term) in expression.terms.iter().enumerate() {
@@ -70,7 +118,8 @@ pub fn bound(ranges: &Ranges, node: NodeId) -> Option<Interval> {
             Some(if ends >> at & 1 == 0 { pinned[at].2.low } else { pinned[at].2.high })
         })
     };
-    (0..1 << pinned.len()).map(corner).reduce(Interval::join)
+    let numbers = (0..1 << pinned.len()).map(corner).reduce(Interval::join)?;
+    Some(Relation { numbers, shared: pinned.iter().map(|pin| pin.0).collect() })
 }
 
 impl Expression<'_> {
@@ -81,7 +130,7 @@ impl Expression<'_> {
 
     /// Adds terms that are congruent to the operand. `sign` is the reading that a surrounding extension needs.
     fn operand(&mut self, at: UseId, sign: Option<Sign>, levels: u32) -> usize {
-        let (node, range, before) = (self.ranges.graph.uses[at].value, self.ranges.at(at), self.terms.len());
+        let (node, range, before) = (self.graph.uses[at].value, (self.range_at)(at), self.terms.len());
         let expanded = (levels > 0 && before < MOST_TERMS).then(|| self.expand(node, sign, levels - 1)).flatten();
         expanded.unwrap_or_else(|| {
             self.terms.truncate(before);
@@ -92,7 +141,7 @@ impl Expression<'_> {
     }
 
     fn expand(&mut self, node: NodeId, sign: Option<Sign>, levels: u32) -> Option<usize> {
-        let graph = self.ranges.graph;
+        let graph = self.graph;
         let (left, right) = (graph.operand_use(node, 0), graph.operand_use(node, 1));
         let mut both = || (self.operand(left, sign, levels), self.operand(right, sign, levels));
         let term = match graph.nodes[node].op {
@@ -102,14 +151,14 @@ impl Expression<'_> {
                 (_, (left, right)) => Term::Sum(left, right),
             },
             Op::Binary(Opcode::Shl) => {
-                let amount = self.ranges.at(right).shift_amounts(graph.nodes[node].width).as_point()?;
+                let amount = (self.range_at)(right).shift_amounts(graph.nodes[node].width).as_point()?;
                 let factor = self.push(Term::Number(Interval::point(amount).powers()));
                 Term::Product(self.operand(left, sign, levels), factor)
             }
             // Flipping all the bits that a value can have subtracts it from the mask.
             Op::Binary(Opcode::Xor) => {
-                let mask = self.ranges.at(right).unsigned.as_point().filter(|mask| mask & (mask + 1) == 0)?;
-                self.ranges.at(left).unsigned.lies_in(Interval::new(0, mask)).then_some(())?;
+                let mask = (self.range_at)(right).unsigned.as_point().filter(|mask| mask & (mask + 1) == 0)?;
+                (self.range_at)(left).unsigned.lies_in(Interval::new(0, mask)).then_some(())?;
                 Term::Difference(self.push(Term::Number(Interval::point(mask))), self.operand(left, sign, levels))
             }
             // Congruence in the narrower type is equality only within its span.

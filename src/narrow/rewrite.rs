@@ -1,5 +1,6 @@
 //! Carries out a plan: builds the narrow nodes, joins them to the wide ones, and erases the old.
 
+use super::emit::{call, number, resize};
 use super::facts::Facts;
 use super::flow::BlockId;
 use super::form::{Form, surviving_flags};
@@ -59,16 +60,6 @@ pub fn apply(facts: &Facts, pieces: &[Piece]) {
     this.clean_up();
 }
 
-fn call(builder: &Builder, op: Op, arguments: &[Value]) -> Value {
-    let name = op.intrinsic().expect("the other operations are instructions");
-    builder.call(builder.block().function().module().intrinsic(name, &[arguments[0].ty()]), arguments).value()
-}
-
-fn resize(builder: &Builder, value: Value, width: u32, sign: Sign) -> Value {
-    let opcode = if value.ty().scalar().int_width() > Some(width) { Opcode::Trunc } else { sign.extension() };
-    builder.cast(opcode, value, value.ty().with_int_width(width))
-}
-
 impl Rewriter<'_> {
     /// The width of the node's value from now on.
     fn held(&self, node: NodeId) -> u32 {
@@ -88,7 +79,9 @@ impl Rewriter<'_> {
         let mut pending = Vec::new();
         for node in graph.instructions().filter(|&node| self.plan[node].is_some()) {
             let held = self.held(node);
-            if matches!(self.plan[node], Some((_, Form::Inexact(_)))) && facts.demanded[node] < held {
+            if self.plan[node].is_some_and(|(_, form)| form.is_link()) {
+                self.has_noise[node] = true;
+            } else if matches!(self.plan[node], Some((_, Form::Inexact(_)))) && facts.demanded[node] < held {
                 self.has_noise[node] = true;
                 pending.extend(graph.users(node));
             } else if held < graph.nodes[node].width && facts.restoring(node, held).is_none() {
@@ -148,6 +141,10 @@ impl Rewriter<'_> {
         cast
     }
 
+    fn fetch_all(&mut self, uses: std::ops::Range<UseId>) -> Vec<Value> {
+        uses.map(|at| self.fetch(at, self.wanted(at))).collect()
+    }
+
     fn clamp(&mut self, value: Value, sign: Sign, width: u32, block: BlockId) -> Value {
         let (builder, all) = (Builder::before(self.graph.flow.blocks[block].handle.terminator()), span(sign, width));
         let limits = [(Op::Min(sign), all.high), (Op::Max(sign), all.low)].into_iter().filter(|limit| limit.1 != 0);
@@ -159,18 +156,21 @@ impl Rewriter<'_> {
     fn build(&mut self, node: NodeId, width: u32, form: Form) -> Value {
         let (graph, info) = (self.graph, &self.graph.nodes[node]);
         let (old, builder) = (info.inst(), Builder::before(info.inst()));
-        let operands = match form {
-            _ if info.op == Op::Phi => 0..0,
-            _ if form.is_fused() => graph.nodes[graph.operand(node, 0)].operands.clone(),
-            Form::Identity => info.operands.start..info.operands.start + 1,
-            _ => info.operands.clone(),
+        let mut inputs = match form {
+            _ if info.op == Op::Phi => Vec::new(),
+            Form::HighProduct(product) => product.factors.uses.map(|at| self.fetch(at, width)).to_vec(),
+            _ if form.is_fused() => self.fetch_all(graph.nodes[graph.operand(node, 0)].operands.clone()),
+            Form::Identity | Form::Shortened(..) => self.fetch_all(info.operands.start..info.operands.start + 1),
+            _ => self.fetch_all(info.operands.clone()),
         };
-        let mut inputs = operands.map(|at| self.fetch(at, self.wanted(at))).collect_vec();
         let new = match (form, form.op()) {
             (Form::Distance(sign), _) => {
                 let [greater, lesser] = [Op::Max(sign), Op::Min(sign)].map(|op| self.note(call(&builder, op, &inputs)));
                 builder.binary(Opcode::Sub, greater, lesser)
             }
+            (Form::Shortened(_, 0), _) => return inputs[0],
+            (Form::Shortened(opcode, amount), _) => builder.binary(opcode, inputs[0], number(inputs[0], amount)),
+            (Form::HighProduct(product), _) => product.build(&builder, &inputs, width),
             (Form::Clamped { slot, sign, before }, _) => {
                 inputs[slot as usize] = self.clamp(inputs[slot as usize], sign, width, before);
                 builder.icmp(old.predicate().expect("only compares clamp"), inputs[0], inputs[1])
@@ -205,7 +205,8 @@ impl Rewriter<'_> {
         };
         if let Some(inst) = new.as_inst() {
             inst.take_name(old);
-            if !self.reads_noise[node] && !info.flags.is_empty() {
+            let is_same_operation = !matches!(form, Form::Saturated(_) | Form::Shortened(..) | Form::HighProduct(_));
+            if is_same_operation && !self.reads_noise[node] && !info.flags.is_empty() {
                 inst.set_flags(surviving_flags(self.facts, node, width));
             }
             if info.op == Op::Select {
@@ -225,9 +226,8 @@ impl Rewriter<'_> {
             new.set_incoming(entries);
         }
         for &at in graph.uses_of(node) {
-            let operand = graph.uses[at];
-            if self.plan[operand.user].is_none() {
-                graph.nodes[operand.user].inst().set_operand(operand.slot as usize, self.fetch(at, info.width));
+            if self.plan[graph.uses[at].user].is_none() {
+                graph.set_use(at, self.fetch(at, info.width));
             }
         }
     }

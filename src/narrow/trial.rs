@@ -1,7 +1,6 @@
 //! In code that is optimized for size, a narrowing stays only if the real back end makes the function no larger.
 
-use crate::llvm::backend::Snapshot;
-use crate::llvm::{Function, Host, Remarks};
+use crate::llvm::{Function, Host, Remarks, backend::Snapshot};
 use crate::pass::Change;
 use crate::size::measure::Batch;
 

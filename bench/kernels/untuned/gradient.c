@@ -7,3 +7,10 @@ void wide(u8 *restrict d, const u8 *a, const u8 *b, const u8 *c, int k, int n) {
     d[i] = t < low ? low : t > high ? high : t;
   }
 }
+
+void narrow(u8 *restrict d, const u8 *a, const u8 *b, const u8 *c, int k, int n) {
+  for (int i = 0; i < n; i++) {
+    s16 t = a[i] + b[i] - c[i], low = MIN(a[i], b[i]), high = MAX(a[i], b[i]);
+    d[i] = __builtin_elementwise_min(__builtin_elementwise_max(t, low), high);
+  }
+}

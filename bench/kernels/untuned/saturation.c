@@ -8,3 +8,10 @@ void wide(u8 *restrict d, const u8 *a, const u8 *b, const u8 *c, int k, int n) {
     d[i] = t > 255 ? 255 : t;
   }
 }
+
+void narrow(u8 *restrict d, const u8 *a, const u8 *b, const u8 *c, int k, int n) {
+  for (int i = 0; i < n; i++) {
+    u8 high = MAX(MAX(a[i], b[i]), c[i]), low = MIN(MIN(a[i], b[i]), c[i]), spread = high - low;
+    d[i] = spread > 127 ? 255 : (u8)(spread + spread);
+  }
+}

@@ -43,6 +43,9 @@ pub struct Options {
     /// In `miscompile`, leave llvm-reduce out
     #[arg(long)]
     no_peer: bool,
+    /// In `narrow`, measure only these parts
+    #[arg(long = "part", value_name = "PART", value_delimiter = ',')]
+    parts: Vec<narrow::Part>,
     #[command(flatten)]
     size: size::SizeOptions,
 }
@@ -73,7 +76,7 @@ enum TableName {
     DiffDebug,
     /// whittle diff --steps beside opt -print-changed
     DiffSteps,
-    /// whittle-narrow on kernels and whole programs
+    /// whittle-narrow on kernels, codecs and whole programs
     Narrow,
     /// whittle-reduce beside llvm-reduce
     Reduce,

@@ -4,7 +4,7 @@ pub mod firmware;
 mod link;
 mod program;
 mod rust;
-mod sources;
+pub mod sources;
 mod target;
 
 use std::fmt;

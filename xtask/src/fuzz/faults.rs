@@ -65,26 +65,27 @@ fn faults() -> impl Iterator<Item = (Option<&'static str>, [&'static str; 4])> {
     FAULTS.into_iter().map(|place| (None, place)).chain(in_objects)
 }
 
-/// Builds checkers that have the fault which `FAULT` names, and returns their folder.
-fn faulty_checkers() -> Result<PathBuf> {
+/// Builds Cargo's `targets` so that they have the fault which `FAULT` names, and returns their folder.
+pub fn faulty_build(places: impl Iterator<Item = [&'static str; 4]>, targets: &[&str]) -> Result<PathBuf> {
     let (copy, target) = (target_dir().join("fuzz/faulty"), target_dir().join("fuzz/faulty-target"));
     fs_err::create_dir_all(&copy)?;
     let parts = ["Cargo.toml", "Cargo.lock", "build.rs", "src", "cxx-shim", "checks", "xtask"];
     Command::new("cp").current_dir(crate::root()).arg("-Rp").args(parts).arg(&copy).run()?;
-    for (_, [name, file, right, wrong]) in faults() {
+    for [name, file, right, wrong] in places {
         let path = copy.join("src").join(file);
         let choice =
             format!("(if std::env::var(\"FAULT\").is_ok_and(|it| it == {name:?}) {{ {wrong} }} else {{ {right} }})");
         fs_err::write(&path, fs_err::read_to_string(&path)?.replace(right, &choice))?;
     }
     let mut build = process::cargo();
-    build.args(["build", "--example=check-fuzz", "--example=check-objects"]);
+    build.arg("build").args(targets);
     build.current_dir(&copy).env("CARGO_TARGET_DIR", &target).run()?;
-    Ok(target.join("debug/examples"))
+    Ok(target.join("debug"))
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let checkers = faulty_checkers()?;
+    let targets = ["--example=check-fuzz", "--example=check-objects"];
+    let checkers = faulty_build(faults().map(|fault| fault.1), &targets)?.join("examples");
     let passes = |fault: &str, promise: Option<&str>, seed: u64| {
         let mut check = Command::new(checkers.join(if promise.is_some() { "check-objects" } else { "check-fuzz" }));
         check.args(["run", "near-copies", &format!("--seed={seed}"), &format!("--count={BATCH}")]).env("FAULT", fault);
@@ -109,14 +110,19 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 #[cfg(test)]
+pub fn assert_places(places: impl Iterator<Item = [&'static str; 4]>) {
+    for [name, file, right, _] in places {
+        let text = fs_err::read_to_string(crate::root().join("src").join(file)).unwrap();
+        assert!(text.contains(right), "{name}");
+    }
+}
+
+#[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn each_fault_has_a_place() {
-        for (_, [name, file, right, _]) in faults() {
-            let text = fs_err::read_to_string(crate::root().join("src").join(file)).unwrap();
-            assert!(text.contains(right), "{name}");
-        }
+        assert_places(faults().map(|fault| fault.1));
     }
 }

@@ -4,6 +4,7 @@ mod diff;
 mod faults;
 mod interpret;
 mod narrow;
+mod narrow_faults;
 mod normalize;
 mod objects;
 mod passes;
@@ -59,6 +60,8 @@ enum Area {
     Diff,
     /// That z3 proves what whittle-narrow does
     Narrow,
+    /// That the prover and the border tests catch faults planted in whittle-narrow
+    NarrowFaults,
     /// That the interpreter agrees with machine code on csmith's programs
     Interpret,
     /// That every reduction gives valid IR
@@ -89,6 +92,7 @@ pub fn run(Arguments { areas, options }: &Arguments) -> Result<()> {
             Area::Normalize => normalize::run(options),
             Area::Diff => diff::run(options),
             Area::Narrow => narrow::run(options),
+            Area::NarrowFaults => narrow_faults::run(options),
             Area::Interpret => interpret::run(options),
             Area::Reduce => reduce::run(options),
             Area::Objects => objects::run(options, "near-copies"),

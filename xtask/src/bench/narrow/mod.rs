@@ -1,9 +1,11 @@
 //! `whittle-narrow` on kernels, small targets and whole programs, and beside LLVM's trunc combine.
 
+mod codecs;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::Options;
 use crate::corpus::{Build, Level, Program, Target, files_in};
@@ -16,30 +18,50 @@ const SMALL_TARGETS: [(&str, &[&str]); 3] = [
     ("Thumb", &["--target=thumbv7m-none-eabi"]),
     ("RV32", &["--target=riscv32", "-march=rv32imc"]),
 ];
+/// Keeps a change in one function from moving the loops of the next across cache lines.
+const ALIGNED: &str = "-falign-functions=64";
 const DRIVER_RUNS: usize = 7;
 
 struct Bench {
     product: Product,
-    checker: PathBuf,
     dir: tempfile::TempDir,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Part {
+    Kernels,
+    /// libyuv and mozjpeg
+    Codecs,
+    SmallTargets,
+    /// Instructions narrowed in the corpus, beside aggressive-instcombine
+    Peer,
+    /// The corpus at -O2
+    Speed,
+    /// The corpus at -Oz
+    Size,
+}
+
 pub fn run(options: &Options) -> Result<()> {
-    let product = Product::build()?;
-    let bench = Bench { checker: product.checker("narrow")?, product, dir: tempfile::tempdir()? };
+    let bench = Bench { product: Product::build()?, dir: tempfile::tempdir()? };
     // The Rust program is not compiled by clang.
     let builds = |target, level| -> Result<Vec<Build>> {
         Ok(options.builds(target, level)?.into_iter().filter(|build| build.program != Program::Rust).collect())
     };
-    if Target::X86_64.is_host() {
-        bench.kernels()?;
+    for part in crate::chosen_or_all(&options.parts) {
+        match part {
+            Part::Kernels | Part::Codecs if !Target::X86_64.is_host() => {}
+            Part::Kernels => bench.kernels()?,
+            Part::Codecs => codecs::run(&bench)?,
+            Part::SmallTargets => bench.small_targets()?,
+            Part::Peer => bench.beside_the_peer(&builds(Target::host()?, Level::O2)?)?,
+            Part::Speed => bench.speed(&builds(Target::host()?, Level::O2)?)?,
+            Part::Size => {
+                let targets = options.targets(&[Target::X86_64, Target::Thumb2]).iter();
+                bench.size(&targets.map(|&target| builds(target, Level::Oz)).collect::<Result<Vec<_>>>()?.concat())?
+            }
+        }
     }
-    bench.small_targets()?;
-    let optimized = builds(Target::host()?, Level::O2)?;
-    bench.beside_the_peer(&optimized)?;
-    bench.speed(&optimized)?;
-    let targets = options.targets(&[Target::X86_64, Target::Thumb2]);
-    bench.size(&targets.iter().map(|&target| builds(target, Level::Oz)).collect::<Result<Vec<_>>>()?.concat())
+    Ok(())
 }
 
 fn kernels_dir() -> PathBuf {
@@ -51,6 +73,15 @@ fn pass_seconds(reports: &str) -> f64 {
     let lines = reports.lines().filter(|line| line.ends_with(" whittle-narrow"));
     // The last two columns are user plus system time, and wall time.
     lines.filter_map(|line| line.rsplit(')').nth(2)?.split_whitespace().next()?.parse::<f64>().ok()).sum()
+}
+
+/// Each line of a harness has a name, and the nanoseconds of each build.
+fn times(harness: &mut Command) -> Result<Vec<(String, Vec<f64>)>> {
+    let row = |line: &str| {
+        let (name, times) = line.split_once(' ').unwrap_or_default();
+        Ok((name.to_owned(), times.split(' ').map(str::parse).collect::<Result<_, _>>()?))
+    };
+    harness.run()?.stdout.lines().map(row).collect()
 }
 
 impl Bench {
@@ -84,20 +115,23 @@ impl Bench {
             .arg("-o")
             .arg(&harness)
             .run()?;
-        let mut table = Table::new("Kernels under -O3 -march=x86-64-v3", ["kernel", "plain", "narrowed", "speed-up"]);
-        for group in ["vector", "more", "untuned", "scalar", "controls"] {
-            let mut ratios = Vec::new();
+        let header = ["kernel", "plain", "speed-up", "narrowed in the source"];
+        let mut table = Table::new("Kernels under -O3 -march=x86-64-v3", header);
+        let mean = |ratios: &[f64]| {
+            if ratios.is_empty() { String::new() } else { format!("{:.2}", report::geometric_mean(ratios.to_vec())) }
+        };
+        for group in ["vector", "more", "untuned", "real", "scalar", "controls"] {
+            let (mut ours, mut by_hand) = (Vec::new(), Vec::new());
             for source in files_in(&kernels_dir().join(group))? {
-                let libraries = self.both_ways(&source, &["-O3", "-march=x86-64-v3", "-shared"])?;
-                let printed = Command::new(&harness).args(libraries).arg("1000").run()?.stdout;
-                let (plain, narrowed) = printed.trim().split_once(' ').context("the harness prints two times")?;
-                let ratio = plain.parse::<f64>()? / narrowed.parse::<f64>()?;
+                let libraries = self.both_ways(&source, &["-O3", "-march=x86-64-v3", "-shared", "-fPIC", ALIGNED])?;
+                let (_, times) = times(Command::new(&harness).args(libraries).arg("300"))?.remove(0);
+                let ratios: Vec<_> = times[1..].iter().map(|time| times[0] / time).collect();
                 let name = source.file_stem().unwrap_or_default().display().to_string();
-                table.row([name, format!("{plain} ns"), format!("{narrowed} ns"), format!("{ratio:.2}")]);
-                ratios.push(ratio);
+                table.row([name, format!("{:.0} ns", times[0]), mean(&ratios[..1]), mean(&ratios[1..])]);
+                ours.push(ratios[0]);
+                by_hand.extend(&ratios[1..]);
             }
-            let mean = format!("{:.2}", report::geometric_mean(ratios));
-            table.row([format!("**{group}**, geometric mean"), String::new(), String::new(), mean]);
+            table.row([format!("**{group}**, geometric mean"), String::new(), mean(&ours), mean(&by_hand)]);
         }
         table.print();
         Ok(())
@@ -133,7 +167,7 @@ impl Bench {
 
     fn beside_the_peer(&self, builds: &[Build]) -> Result<()> {
         let header = ["module", "aggressive-instcombine", "whittle-narrow", "aggressive-instcombine after it"];
-        let mut table = Table::new("Instructions narrowed", header);
+        let (mut table, checker) = (Table::new("Instructions narrowed", header), self.product.checker("narrow")?);
         for build in builds {
             let (files, raw) = (self.path(&format!("{}-raw", build.program)), self.path("raw.bc"));
             build.compile_files(&files, "bc", |clang| clang.args(["-emit-llvm", "-Xclang", "-disable-llvm-passes"]))?;
@@ -146,7 +180,7 @@ impl Bench {
                 let both = self.after("aggressive-instcombine", &ours, "both.bc")?;
                 let mut row = vec![format!("{} {stage} -O2", build.program)];
                 for pair in [[&start, &theirs], [&start, &ours], [&ours, &both]] {
-                    let listed = Command::new(&self.checker).arg("narrowed").args(pair).run()?.stdout;
+                    let listed = Command::new(&checker).arg("narrowed").args(pair).run()?.stdout;
                     row.push(report::count(listed.lines().count() as u64));
                 }
                 table.row(row);
@@ -164,7 +198,8 @@ impl Bench {
     }
 
     fn speed(&self, builds: &[Build]) -> Result<()> {
-        let mut table = Table::new("Programs at -O2", ["program", "compiling", "the pass", "share", "driver time"]);
+        let mut table =
+            Table::new("Programs at -O2", ["program", "compiling", "the pass", "share", "bytes", "driver time"]);
         for build in builds {
             let reports = self.path(&format!("{}.times", build.program));
             let timing = ["-ftime-report", "-mllvm", &format!("-info-output-file={}", reports.display())];
@@ -177,7 +212,16 @@ impl Bench {
                 least[turn % 2] = least[turn % 2].min(drivers[turn % 2].run()?.cpu_seconds);
             }
             let (share, change) = (format!("{:.2}%", 100.0 * pass / whole), report::change(least[1] / least[0]));
-            table.row([build.program.to_string(), report::seconds(whole), format!("{pass:.3} s"), share, change]);
+            let bytes = |objects| anyhow::Ok(build.library_image(objects)?.loaded_bytes() as f64);
+            let growth = format!("{:+.2}%", 100.0 * (bytes(&narrowed)? / bytes(&plain)? - 1.0));
+            table.row([
+                build.program.to_string(),
+                report::seconds(whole),
+                format!("{pass:.3} s"),
+                share,
+                growth,
+                change,
+            ]);
         }
         table.print();
         Ok(())
