@@ -9,6 +9,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Pass.h>
+#include <llvm/Passes/OptimizationLevel.h>
 #include <llvm/Support/InstructionCost.h>
 #include <llvm/Target/TargetOptions.h>
 #include <llvm/TargetParser/Triple.h>
@@ -37,6 +38,7 @@ inline llvm::ConstantRange signedRange(const llvm::Value *V, const llvm::DataLay
 }
 inline std::string &stackUsageFile(llvm::TargetOptions &Options) { return Options.StackUsageFile; }
 inline bool isElementwise(const llvm::AtomicRMWInst &Update) { return Update.isElementwise(); }
+inline bool isOptimizing(llvm::OptimizationLevel Level) { return Level != llvm::OptimizationLevel::O0; }
 inline std::string assemblyOf(const llvm::Module &M) {
   std::string Text;
   for (const llvm::Module::GlobalAsmFragment &Fragment : M.getModuleInlineAsm())
@@ -49,6 +51,8 @@ inline llvm::ConstantRange signedRange(const llvm::Value *V, const llvm::DataLay
 }
 inline std::string &stackUsageFile(llvm::TargetOptions &Options) { return Options.StackUsageOutput; }
 inline bool isElementwise(const llvm::AtomicRMWInst &) { return false; }
+// Here O0 is data, which binds on load. LLVM 23 lacks it, and would fail before the version check.
+inline bool isOptimizing(llvm::OptimizationLevel Level) { return Level.getSpeedupLevel() > 0; }
 inline std::string assemblyOf(const llvm::Module &M) { return M.getModuleInlineAsm(); }
 #endif
 

@@ -107,7 +107,7 @@ void WhittleRegisterCallbacks(WhittlePassBuilder *Opaque, WhittleCallbacks Rust)
   });
 
   auto Extend = [Rust](WhittlePoint Point, WhittlePhase Phase, OptimizationLevel Level, WhittleSlot Slot) {
-    Rust.Extend(Point, Phase, Level != OptimizationLevel::O0, &Slot);
+    Rust.Extend(Point, Phase, whittle::isOptimizing(Level), &Slot);
   };
   auto AmongFunctionPasses = [&PB, Extend](WhittlePoint Point) {
     return [&PB, Extend, Point](FunctionPassManager &Passes, OptimizationLevel Level) {

@@ -67,6 +67,11 @@ runtime = subprocess.check_output([llvm_bin / "clang", "--print-resource-dir"], 
 if any(Path(runtime).glob("lib/*/libclang_rt.asan*")):
     config.available_features.add("compiler-rt")
 
+# The folder of a rustc and a cargo that have this LLVM. They may be too old to build Whittle, so each test asks for them.
+if "rust_bin" in lit_config.params:
+    config.available_features.add("matching-rustc")
+    config.substitutions.append(("%use_matching_rust", f'export PATH={shlex.quote(str(folder("rust_bin")))}:"$PATH"'))
+
 others = (shutil.which(f"opt-{other}") for other in range(19, 24) if other != major)
 if other_opt := next(filter(None, others), None):
     config.available_features.add("other-llvm")

@@ -75,6 +75,19 @@ impl Llvm {
         &self.bin
     }
 
+    /// The `bin` folder of a Rust that has this LLVM: the one in use, or else another that rustup has installed.
+    pub fn matching_rust(&self) -> Option<PathBuf> {
+        let answer = |command: &mut Command| command.run().map(|outcome| outcome.stdout).unwrap_or_default();
+        let in_use = answer(Command::new("rustc").arg("--print=sysroot"));
+        let listed = answer(Command::new("rustup").args(["toolchain", "list", "--verbose"]));
+        let mut others: Vec<_> = listed.lines().filter_map(|line| Some(&line[line.find('/')?..])).collect();
+        // Numbered releases come before nightly.
+        others.sort();
+        let label = format!("LLVM version: {}.", self.major);
+        let mut folders = in_use.lines().chain(others).map(|sysroot| Path::new(sysroot).join("bin"));
+        folders.find(|bin| answer(Command::new(bin.join("rustc")).arg("-vV")).contains(&label))
+    }
+
     /// `PATH`, with this LLVM's programs first.
     pub fn search_path(&self) -> Result<std::ffi::OsString> {
         let inherited = std::env::var_os("PATH").unwrap_or_default();

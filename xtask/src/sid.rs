@@ -37,7 +37,8 @@ pub fn run(Arguments { dir, task }: &Arguments) -> Result<()> {
 
 fn install(dir: &Path) -> Result<()> {
     eprintln!("Installing Debian sid with debootstrap, into {}", dir.display());
-    as_root().args(["debootstrap", "--variant=minbase", "sid"]).arg(dir).run()?;
+    // Later this system's certificates are mounted where that package writes, so it could not be installed then.
+    as_root().args(["debootstrap", "--variant=minbase", "--include=ca-certificates", "sid"]).arg(dir).run()?;
     let inherited = ["Acquire::Check-Valid-Until", "Acquire::Check-Date", "Acquire::http"];
     let settings = tempfile::NamedTempFile::new()?;
     fs_err::write(settings.path(), Command::new("apt-config").arg("dump").args(inherited).run()?.stdout)?;

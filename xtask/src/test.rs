@@ -219,6 +219,7 @@ fn lit(product: &Product, arguments: &Arguments, tally: &mut Tally) -> Result<()
     lit.arg(root().join("lit-tests")).args(["--succinct", "--verbose", "--output"]).arg(report.path());
     lit.arg(format!("--param=llvm_bin={}", bin.display()))
         .arg(format!("--param=build_dir={}", product.dir().display()));
+    lit.args(product.llvm.matching_rust().map(|bin| format!("--param=rust_bin={}", bin.display())));
     lit.args(arguments.slow.then_some("--param=slow"));
     lit.args(arguments.valgrind.then_some("--param=valgrind"));
     let verdict = lit.args(arguments.filter.iter().map(|regex| format!("--filter={regex}"))).show();

@@ -13,7 +13,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Subcommand, ValueEnum};
 
-use crate::corpus::{Build, Level, Program, Target};
+use crate::corpus::{Build, Level, NO_MATCHING_RUST, Program, Target};
+use crate::llvm::Llvm;
 use crate::report;
 
 #[derive(Args)]
@@ -119,9 +120,10 @@ impl Options {
 
     /// The chosen programs that can be built for `target`. Says why any other is left out.
     pub fn builds(&self, target: Target, level: Level) -> Result<Vec<Build>> {
-        let mut builds = Vec::new();
+        let (llvm, mut builds) = (Llvm::preferred()?, Vec::new());
         for &program in self.programs() {
-            match program.obstacle(target) {
+            let lacks_rust = program == Program::Rust && llvm.matching_rust().is_none();
+            match program.obstacle(target).or(lacks_rust.then_some(NO_MATCHING_RUST)) {
                 Some(obstacle) => eprintln!("Leaving out {program} on {target}: {obstacle}"),
                 None => builds.push(Build::new(program, target, level)?),
             }

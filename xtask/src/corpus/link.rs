@@ -146,7 +146,9 @@ impl Build {
 
     /// Everything that a measurement of the program without Whittle depends on.
     pub fn recipe_with_driver(&self) -> Result<u64> {
-        let Some(sources) = self.program.sources() else { return Ok(cache::digest((self, super::rust::recipe()?))) };
+        let Some(sources) = self.program.sources() else {
+            return Ok(cache::digest((self, super::rust::recipe(&self.llvm)?)));
+        };
         let read = |file| fs_err::read(drivers_dir().join(file));
         Ok(cache::digest((self.recipe()?, read(sources.driver)?, read("check.h")?)))
     }

@@ -16,6 +16,7 @@ use anyhow::{Context, Result, bail};
 pub use self::link::{Executable, Objects};
 pub use self::program::Program;
 use self::program::Sources;
+pub use self::rust::NO_MATCHING_RUST;
 pub use self::target::{Level, Target};
 use crate::cache;
 use crate::llvm::Llvm;
@@ -47,7 +48,7 @@ impl Build {
     pub fn module(&self) -> Result<PathBuf> {
         let name = format!("modules/{self}.bc");
         if self.program == Program::Rust {
-            return cache::artifact(&name, (self, rust::recipe()?), |module| self.emit_rust_module(module));
+            return cache::artifact(&name, (self, rust::recipe(&self.llvm)?), |module| self.emit_rust_module(module));
         }
         cache::artifact(&name, self.recipe()?, |module| {
             self.llvm.tool("llvm-link").args(self.bitcode_files()?).arg("-o").arg(module).run().map(drop)

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 use std::path::Path;
 use std::process::Command;
 use whittle::llvm::MAJOR;
-use whittle::plugin::version::SUPPORTED;
+use whittle::plugin::version::remedies;
 
 pub struct Compiler {
     words: Vec<String>,
@@ -37,10 +37,9 @@ impl Compiler {
         let output = self.ask(&[flag]).with_context(|| format!("the plugin needs {remedy}"))?;
         match output.split_once(label).and_then(|(_, version)| version.split('.').next()?.parse::<u32>().ok()) {
             Some(MAJOR) => Ok(()),
-            Some(major) => bail!(
-                "{name} uses LLVM {major}, but this plugin is for LLVM {MAJOR}; use {remedy}, or a Whittle built for \
-                 LLVM {major} if that is {SUPPORTED}"
-            ),
+            Some(major) => {
+                bail!("{name} uses LLVM {major}, but this plugin is for LLVM {MAJOR}; {}", remedies(major, remedy))
+            }
             None => bail!("{name} cannot load the plugin, which needs {remedy}"),
         }
     }

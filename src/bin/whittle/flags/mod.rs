@@ -10,8 +10,7 @@ use itertools::Itertools;
 use std::io::Write;
 use std::process::ExitCode;
 use std::{env, fs};
-use whittle::llvm::MAJOR;
-use whittle::plugin::version::matching;
+use whittle::plugin::version::{matching, matching_rust};
 
 /// Print the flags that load the plugin into a compiler or linker
 ///
@@ -160,7 +159,7 @@ impl Host {
                 Compiler::new(&lld).check_version("--version", "LLD ", &matching("lld"))
             }
             Self::Rustc | Self::RustcNightly => {
-                compiler.check_version("-vV", "LLVM version: ", &format!("a Rust release with LLVM {MAJOR}"))?;
+                compiler.check_version("-vV", "LLVM version: ", &matching_rust())?;
                 if self == Self::Rustc { rust::check_target(compiler) } else { Ok(()) }
             }
             Self::Opt => compiler.check_version("--version", "LLVM version ", &matching("opt")),
