@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use self::cases::Case;
 use super::Options;
@@ -25,7 +25,8 @@ const TICKS_PER_SECOND: f64 = 100.0;
 /// Succeeds if the program ends, and does something else after the pipeline.
 const SCRIPT: &str = r#"#!/bin/sh
 before=$(timeout "$LIMIT" lli "$1" 2> /dev/null; echo "status $?")
-test "${before##* }" -lt 124 || exit 1
+# Out of time, or ended by a signal.
+case ${before##* } in 124 | 129 | 1[345]?) exit 1 ;; esac
 opt -load-pass-plugin="$PLUGIN" -passes="$PIPELINE" "$1" -o "$1.bc" || exit 1
 after=$(timeout "$LIMIT" lli "$1.bc" 2> /dev/null; echo "status $?")
 rm "$1.bc"
@@ -107,7 +108,9 @@ pub fn run(options: &Options) -> Result<()> {
         "CPU ratio",
     ];
     let mut table = Table::new("Bisecting and reducing miscompiles: CPU; instructions", header);
-    let cases = cases::all(&product, &plugin, options)?;
+    let mut cases = cases::all(&product, options)?;
+    cases.retain(|case| options.cases.is_empty() || options.cases.iter().any(|part| case.name.contains(part)));
+    ensure!(!cases.is_empty(), "no case has such a name");
     let (bar, mut sizes) = (report::progress("Reducing", cases.len()), Vec::new());
     for case in &cases {
         let dir = tempfile::tempdir()?;

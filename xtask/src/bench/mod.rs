@@ -41,6 +41,9 @@ pub struct Options {
     /// In `scale`, measure only these shapes, or `sqlite`
     #[arg(long = "shape", value_name = "SHAPE", value_delimiter = ',')]
     shapes: Vec<String>,
+    /// In `miscompile`, measure only the cases whose names hold this text
+    #[arg(long = "case", value_name = "TEXT")]
+    cases: Vec<String>,
     /// In `miscompile`, leave llvm-reduce out
     #[arg(long)]
     no_peer: bool,

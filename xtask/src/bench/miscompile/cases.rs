@@ -1,9 +1,9 @@
 //! The miscompiles that are measured: real ones of LLVM 22, and those of a plugin that plants them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::bench::Options;
 use crate::cache;
@@ -12,9 +12,44 @@ use crate::llvm::Llvm;
 use crate::process::Run;
 use crate::product::Product;
 
-const PLANTED_IN_CSMITH: usize = 24;
-const KINDS: [&str; 10] =
-    ["extension", "compare", "bound", "commute", "carry", "mask", "select", "phi", "stale-load", "dead-store"];
+/// Where the planted pass stands in the pipeline.
+#[derive(Clone, Copy, strum::Display)]
+enum Place {
+    #[strum(to_string = "within O2")]
+    Within,
+    #[strum(to_string = "after O2")]
+    After,
+    #[strum(to_string = "early")]
+    Early,
+}
+
+/// The seed of a program in which `lli` shows that kind of fault, with LLVM 22 and csmith 2.3. Few programs do.
+const PLANTED_IN_CSMITH: [(u64, &str, Place); 24] = [
+    (0, "extension", Place::Within),
+    (9, "commute", Place::Within),
+    (37, "select", Place::Within),
+    (82, "bound", Place::Within),
+    (128, "dead-store", Place::Within),
+    (152, "mask", Place::Within),
+    (253, "select", Place::Within),
+    (260, "phi", Place::Within),
+    (8, "carry", Place::After),
+    (18, "phi", Place::After),
+    (21, "extension", Place::After),
+    (69, "compare", Place::After),
+    (160, "select", Place::After),
+    (240, "extension", Place::After),
+    (10, "mask", Place::Early),
+    (25, "compare", Place::Early),
+    (55, "bound", Place::Early),
+    (69, "stale-load", Place::Early),
+    (140, "commute", Place::Early),
+    (152, "carry", Place::Early),
+    (170, "phi", Place::Early),
+    (200, "extension", Place::Early),
+    (221, "compare", Place::Early),
+    (230, "commute", Place::Early),
+];
 const PLANTED_IN_CORPUS: [(Program, &str); 6] = [
     (Program::Lua, "compare"),
     (Program::Lua, "extension"),
@@ -23,8 +58,6 @@ const PLANTED_IN_CORPUS: [(Program, &str); 6] = [
     (Program::Zstd, "commute"),
     (Program::Zstd, "bound"),
 ];
-/// The seed of a csmith program, a pipeline, and the pass of LLVM's that gets it wrong.
-const REAL_IN_CSMITH: &[(u64, &str, &str)] = &[];
 
 pub struct Case {
     pub name: String,
@@ -85,61 +118,24 @@ fn corpus(program: Program) -> Result<String> {
     Ok(fs_err::read_to_string(Build::new(program, Target::X86_64, level)?.short_run()?)?)
 }
 
-/// What `lli` makes of a module, if it ends within a few seconds.
-fn behaviour(llvm: &Llvm, module: &Path) -> Result<Option<String>> {
-    let outcome =
-        Command::new("prlimit").arg("--cpu=2").arg(llvm.bin().join("lli")).arg("-O0").arg(module).outcome()?;
-    Ok(outcome.status.success().then_some(outcome.stdout))
-}
-
-/// The kinds and the three places in a pipeline take turns. Each gets the next program in which `lli` shows its fault.
-fn planted_in_csmith(llvm: &Llvm, plugin: &Path, index: usize) -> Result<Case> {
-    let kind = KINDS[index % KINDS.len()];
-    let (place, pipeline, joining) = match index % 3 {
-        0 => ("within O2", "default<O2>".to_owned(), Some(kind)),
-        1 => ("after O2", format!("default<O2>,function(planted<{kind}>)"), None),
-        _ => ("early", format!("function(sroa,planted<{kind}>,early-cse,simplifycfg,gvn)"), None),
+fn planted_in_csmith(llvm: &Llvm, seed: u64, kind: &'static str, place: Place) -> Result<Case> {
+    let (pipeline, joining) = match place {
+        Place::Within => ("default<O2>".to_owned(), Some(kind)),
+        Place::After => (format!("default<O2>,function(planted<{kind}>)"), None),
+        Place::Early => (format!("function(sroa,planted<{kind}>,early-cse,simplifycfg,gvn)"), None),
     };
-    let recipe = (llvm, &pipeline, fs_err::read(plugin)?);
-    let record = cache::artifact(&format!("csmith/planted-{index}"), recipe, |record| {
-        let dir = tempfile::tempdir()?;
-        let (input, output) = (dir.path().join("input.ll"), dir.path().join("output.bc"));
-        for seed in 2 * index as u64..1000 {
-            fs_err::write(&input, csmith(llvm, seed)?)?;
-            let ends = |path: &Path| Ok(fs_err::write(path, behaviour(llvm, &input)?.unwrap_or_default())?);
-            let expected = fs_err::read_to_string(cache::artifact(&format!("csmith/{seed}.out"), llvm, ends)?)?;
-            let mut opt = llvm.tool("opt");
-            opt.envs(joining.map(|kind| ("PLANTED", kind)))
-                .arg("-load-pass-plugin")
-                .arg(plugin)
-                .arg(format!("-passes={pipeline}"));
-            if !expected.is_empty()
-                && opt.arg(&input).arg("-o").arg(&output).run().is_ok()
-                && behaviour(llvm, &output)? != Some(expected)
-            {
-                return Ok(fs_err::write(record, seed.to_string())?);
-            }
-        }
-        None.with_context(|| format!("no program shows '{kind}'"))
-    })?;
-    let seed = fs_err::read_to_string(record)?.parse()?;
-    Ok(Case {
-        joining,
-        ..Case::new(format!("csmith {seed}: {kind}, {place}"), csmith(llvm, seed)?, &pipeline, "planted")
-    })
+    let name = format!("csmith {seed}: {kind}, {place}");
+    Ok(Case { joining, ..Case::new(name, csmith(llvm, seed)?, &pipeline, "planted") })
 }
 
-pub fn all(product: &Product, plugin: &Path, options: &Options) -> Result<Vec<Case>> {
+pub fn all(product: &Product, options: &Options) -> Result<Vec<Case>> {
     let (llvm, mut cases) = (&product.llvm, Vec::new());
     if options.programs.is_empty() {
         let text = fs_err::read_to_string(crate::root().join("lit-tests/narrow/slp-mixed-sign.ll"))?;
         let text = format!("target triple = \"x86_64-linux-gnu\"\n{text}");
         cases.push(Case::new("real: mixed signs in SLP".into(), text, "default<O2>", "slp-vectorizer"));
-        for &(seed, pipeline, pass) in REAL_IN_CSMITH {
-            cases.push(Case::new(format!("real: {pass} on csmith {seed}"), csmith(llvm, seed)?, pipeline, pass));
-        }
-        for index in 0..PLANTED_IN_CSMITH {
-            cases.push(planted_in_csmith(llvm, plugin, index)?);
+        for (seed, kind, place) in PLANTED_IN_CSMITH {
+            cases.push(planted_in_csmith(llvm, seed, kind, place)?);
         }
     }
     if options.programs().contains(&Program::Lua) {
