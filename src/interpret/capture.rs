@@ -107,8 +107,8 @@ impl<'a> Capture<'a> {
         if let [only] = parts[..] { only } else { module.constant_struct(&parts, true) }
     }
 
-    /// Fills the variables, which replaces them.
-    pub fn finish(mut self) {
+    /// Fills the variables, which replaces them. Gives those that the call frees or resizes, each with its size.
+    pub fn finish(mut self) -> Vec<(Global, usize)> {
         while let Some(id) = self.pending.pop() {
             let (content, alignment) = (self.content(id), self.suspect.memory.objects[&id].alignment);
             let variable = self.globals[&id].with_content(content);
@@ -118,6 +118,8 @@ impl<'a> Capture<'a> {
             }
             self.globals.insert(id, variable);
         }
+        let with_size = |id| Some((*self.globals.get(id)?, self.suspect.memory.objects[id].bytes.len()));
+        self.suspect.freed.iter().filter_map(with_size).collect()
     }
 }
 

@@ -43,8 +43,8 @@ pub struct Suspect {
     pub result: Vec<Scalar>,
     /// Where the versions leave different memory. If the new one does not get so far, what the old one writes.
     pub observations: Vec<Observation>,
-    /// Whether it frees a block that is older than the call.
-    pub frees: bool,
+    /// The blocks from before the call that it frees or resizes.
+    pub(super) freed: Vec<ObjectId>,
     pub(super) memory: Memory,
     pub(super) reads: Reads,
     pub(super) shared: Rc<Shared>,
@@ -180,7 +180,7 @@ impl Search<'_> {
                 .unwrap_or_default()
                 .to_vec(),
             observations: observations.unwrap_or_else(|| differences(before, &old.memory, before, pointer_bytes)),
-            frees: before.objects.keys().any(|object| !old.memory.objects.contains_key(object)),
+            freed: before.objects.keys().copied().filter(|id| !old.memory.objects.contains_key(id)).sorted().collect(),
             memory: before.clone(),
             reads: old.reads,
             shared: self.shared.clone(),

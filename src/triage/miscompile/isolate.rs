@@ -60,7 +60,11 @@ fn add_main(module: Module, suspect: &Suspect, function: Function) -> Option<()>
             false => load.value(),
         });
     }
-    capture.finish();
+    let freed = capture.finish();
+    if !freed.is_empty() {
+        drop_frees(module);
+        copy_in_realloc(module, &freed);
+    }
     harness::print(end, &shown, "memory.format")?;
     if suspect.result.is_empty() && legality::can_change_result(function) {
         retyping(|retyper| _ = retyper.change_result(function, module.void_type()));
@@ -87,6 +91,28 @@ fn drop_frees(module: Module) {
     calls.filter(|call| call.opcode() == Opcode::Call).collect_vec().into_iter().for_each(|call| edit::delete(*call));
 }
 
+/// Nor can they be resized, so a wrapper of `realloc` copies them to a new block.
+fn copy_in_realloc(module: Module, variables: &[(Global, usize)]) {
+    let (pointer, length) = (module.pointer_type(), module.int_type(8 * module.pointer_bytes()));
+    let ty = pointer.function(&[pointer, length], false);
+    let Some(realloc) = module.function("realloc").filter(|it| it.is_declaration() && it.value_type() == ty) else {
+        return;
+    };
+    let wrapper = module.add_function("copying.realloc", ty);
+    realloc.replace_uses_with(wrapper);
+    let builder = Builder::at_end(wrapper.append_block(""));
+    let (old, wanted) = wrapper.arguments().map(|it| it.value()).collect_tuple().expect("it has two parameters");
+    let held = variables.iter().fold(length.zero().value(), |other, &(variable, size)| {
+        builder.select(builder.icmp(Predicate::Eq, old, variable.value()), length.unsigned(size as u128).value(), other)
+    });
+    let is_on_heap = builder.icmp(Predicate::Eq, held, length.zero().value());
+    let new = builder.call(realloc, &[builder.select(is_on_heap, old, pointer.zero().value()), wanted]).value();
+    let count = builder.call(module.intrinsic("llvm.umin", &[length]), &[held, wanted]).value();
+    let arguments = [new, builder.select(is_on_heap, new, old), count, module.int_type(1).zero().value()];
+    builder.call(module.intrinsic("llvm.memcpy", &[pointer, pointer, length]), &arguments);
+    builder.ret(Some(new));
+}
+
 fn publish(variable: Global) {
     if variable.linkage().is_local() && !variable.is_constant_variable() {
         variable.set_linkage(Linkage::External);
@@ -101,9 +127,6 @@ pub fn call<'a>(context: &'a Context, suspect: &Suspect, manner: Manner, guard: 
     let function = module.functions().nth(original.functions().position(|other| other == suspect.function)?)?;
     add_main(*module, suspect, function)?;
     keep_what_main_reaches(*module);
-    if suspect.frees {
-        drop_frees(*module);
-    }
     if manner == Manner::Lean {
         Reduction::named_or_recorded("unexecuted-functions").ok()?.apply(*module, &|_| true);
         keep_what_main_reaches(*module);
