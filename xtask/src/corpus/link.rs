@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use super::{Build, Program, Target};
+use super::{Build, Program, Target, files_in};
 use crate::cache;
 use crate::image::Image;
 use crate::process::{Outcome, Run};
@@ -128,10 +128,18 @@ impl Build {
     /// The program with a driver that the interpreter can finish, as the text of one module.
     pub fn short_run(&self) -> Result<PathBuf> {
         let driver = drivers_dir().join(format!("short/{}.c", self.program));
-        cache::artifact(&format!("modules/{self}-short.ll"), (self.recipe()?, fs_err::read(&driver)?), |module| {
-            let (main, whole) = (module.with_extension("main.bc"), module.with_extension("whole.bc"));
+        // zstd has inline assembly, which the interpreter refuses, and points outside its buffers on purpose.
+        let flags: &[&str] = if self.program == Program::Zstd {
+            &["-fgnuc-version=0", "-DDYNAMIC_BMI2=0", "-fno-strict-overflow"]
+        } else {
+            &[]
+        };
+        let recipe = (self.recipe()?, flags, fs_err::read(&driver)?);
+        cache::artifact(&format!("modules/{self}-short.ll"), recipe, |module| {
+            let [main, files, whole] = ["main.bc", "files", "whole.bc"].map(|ending| module.with_extension(ending));
             self.clang(&self.sources()?.dir()?)?.arg("-emit-llvm").arg(&driver).arg("-o").arg(&main).run()?;
-            self.llvm.tool("llvm-link").arg(&main).arg(self.module()?).arg("-o").arg(&whole).run()?;
+            self.compile_files(&files, "bc", |clang| clang.arg("-emit-llvm").args(flags))?;
+            self.llvm.tool("llvm-link").arg(&main).args(files_in(&files)?).arg("-o").arg(&whole).run()?;
             self.llvm.tool("llvm-dis").arg(&whole).arg("-o").arg(module).run().map(drop)
         })
     }
