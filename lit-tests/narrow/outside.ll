@@ -1,6 +1,7 @@
 ; Ranges from constant tables, and from the callers and results of local functions.
 ; RUN: %opt -passes=whittle-narrow -S %s | FileCheck %s
-; RUN: %runs whittle-narrow %s
+; From LLVM 23 on, lli refuses a layout other than its own.
+; RUN: %opt -passes=whittle-narrow -S %s | grep -v '^target datalayout' > %t.ll && %runs verify %t.ll
 
 target datalayout = "e-n8"
 

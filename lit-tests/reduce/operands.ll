@@ -29,7 +29,7 @@ define void @vectors(<2 x i8> %i, <2 x half> %h, <vscale x 1 x i8> %s) {
 ; ZERO:   @use(float 0.000000e+00, float 0.000000e+00, float 0.000000e+00, float 0.000000e+00)
 ; ONE:    @use(float 0.000000e+00, float 1.000000e+00, float 1.000000e+00, float 1.000000e+00)
 ; NAN:    @use(float 0.000000e+00, float 1.000000e+00, float {{0xFFF8000000000000|-qnan}}, float {{0x7FF8000000000000|\+qnan}})
-; POISON: @use(float 0.000000e+00, float 1.000000e+00, float 0xFFF8000000000000, float poison)
+; POISON: @use(float 0.000000e+00, float 1.000000e+00, float {{0xFFF8000000000000|-qnan}}, float poison)
 define void @ranks() {
   call void (...) @use(float 0.0, float 1.0, float 0xFFF8000000000000, float poison)
   ret void
