@@ -12,5 +12,7 @@ typedef int32_t s32;
 typedef uint64_t u64;
 typedef int64_t s64;
 
+/* Hides a value's range from LLVM, which would otherwise drop the narrowing casts as needless. */
+#define OPAQUE(type, x) ((volatile type){x})
 #define MIN(x, y) ((x) < (y) ? (x) : (y))
 #define MAX(x, y) ((x) > (y) ? (x) : (y))

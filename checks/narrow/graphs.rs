@@ -180,7 +180,8 @@ impl Generator {
             8..=10 => format!("{} {ty} {left}, {right}", self.pick(&["and", "and", "or", "xor", "or disjoint"])),
             11..=13 => {
                 let amount = self.pick(self.narrow);
-                let amount = self.random.i128(0..=i128::from(amount));
+                let highest = self.pick(&[amount, amount, amount, self.wide - 1]).into();
+                let amount = if self.chance(6) { i128::from(self.wide) - 1 } else { self.random.i128(0..=highest) };
                 right = if self.chance(3) {
                     self.emit(format!("and {ty} {right}, {}", self.splat(amount)))
                 } else {
@@ -205,12 +206,17 @@ impl Generator {
             }
             17 => {
                 let (bits, flag) = (self.pick(self.narrow), self.pick(&["true", "false"]));
-                let (inner, name, limit) = match self.random.u8(..5) {
+                let (inner, name, limit) = match self.random.u8(..6) {
                     0 => ("xor", "abs", flag.to_owned()),
                     1 | 2 => ("sub", "abs", flag.to_owned()),
                     3 => ("sub", "smax", self.splat(0)),
-                    _ => ("add", self.pick(&["umin", "smin"]), self.splat((1 << bits) - 1)),
+                    4 => ("add", self.pick(&["umin", "smin"]), self.splat((1 << bits) - 1)),
+                    _ => ("shl", self.pick(&["umin", "smin"]), self.splat((1 << bits) - 1)),
                 };
+                if inner == "shl" {
+                    let amount = self.pick(&[1, 1, 1, 2]);
+                    right = self.splat(amount);
+                }
                 let inner = self.emit(format!("{inner} {ty} {left}, {right}"));
                 self.call(name, &inner, &limit)
             }

@@ -82,3 +82,39 @@ define void @pixels(ptr %p) {
   call void (...) @use(<2 x i16> %b, <2 x i16> %g, <2 x i16> %r, <2 x i16> %a, <2 x i16> %other)
   ret void
 }
+
+; CHECK-LABEL: @signs(
+; CHECK: %bit = lshr <8 x i16> %difference, {{.*}}15
+; CHECK: %mask = ashr <8 x i16> %difference, {{.*}}15
+define <8 x i16> @signs(<8 x i8> noundef %a, <8 x i8> noundef %b) {
+  %x = zext <8 x i8> %a to <8 x i32>
+  %y = zext <8 x i8> %b to <8 x i32>
+  %difference = sub <8 x i32> %x, %y
+  %bit = lshr <8 x i32> %difference, splat (i32 31)
+  %mask = ashr <8 x i32> %difference, splat (i32 31)
+  %flipped = xor <8 x i32> %difference, %mask
+  %size = add <8 x i32> %flipped, %bit
+  %r = trunc <8 x i32> %size to <8 x i16>
+  ret <8 x i16> %r
+}
+
+; CHECK-LABEL: @doubled(
+; CHECK: @llvm.uadd.sat.v16i8(<16 x i8> %a, <16 x i8> %a)
+define <16 x i8> @doubled(<16 x i8> noundef %a) {
+  %x = zext <16 x i8> %a to <16 x i32>
+  %twice = shl <16 x i32> %x, splat (i32 1)
+  %clipped = call <16 x i32> @llvm.umin.v16i32(<16 x i32> %twice, <16 x i32> splat (i32 255))
+  %r = trunc <16 x i32> %clipped to <16 x i8>
+  ret <16 x i8> %r
+}
+
+; CHECK-LABEL: @quadrupled(
+; CHECK-NOT: uadd.sat
+; CHECK: ret
+define <16 x i8> @quadrupled(<16 x i8> noundef %a) {
+  %x = zext <16 x i8> %a to <16 x i32>
+  %more = shl <16 x i32> %x, splat (i32 2)
+  %clipped = call <16 x i32> @llvm.umin.v16i32(<16 x i32> %more, <16 x i32> splat (i32 255))
+  %r = trunc <16 x i32> %clipped to <16 x i8>
+  ret <16 x i8> %r
+}

@@ -20,13 +20,16 @@ pub enum Form {
     Identity,
     /// A saturating operation on the operands of the first operand.
     Saturating(Op),
+    /// A saturating sum of the value that the first operand doubles, with itself.
+    Doubled,
     /// The greater minus the lesser of the operands of the first operand.
     Distance(Sign),
     /// A right shift of a product, which is its first operand.
     HighProduct(HighProduct),
     /// A step on the way from a saturated sum to its clamp. It has another value than before.
     Saturated(Op),
-    /// One of two shifts that extend a field in place, by less. The first has another value than before.
+    /// A shift by less: one that leaves only the sign, or one of two that extend a field in place. The first of those
+    /// has another value than before.
     Shortened(Opcode, u32),
     /// A compare whose operand in `slot` does not fit, but can be clamped at the end of a block `before` the loop.
     Clamped { slot: u32, sign: Sign, before: BlockId },
@@ -45,7 +48,7 @@ pub enum Obstacle {
 impl Form {
     /// Whether it reads through its first operand, which must then be narrowed too.
     pub fn is_fused(self) -> bool {
-        matches!(self, Form::Saturating(_) | Form::Distance(_) | Form::HighProduct(_))
+        matches!(self, Form::Saturating(_) | Form::Doubled | Form::Distance(_) | Form::HighProduct(_))
     }
 
     /// Whether its value changes, so that its one user must be narrowed with it.
@@ -60,6 +63,7 @@ impl Form {
     pub fn op(self) -> Option<Op> {
         match self {
             Form::Plain(op) | Form::Inexact(op) | Form::Saturating(op) | Form::Saturated(op) => Some(op),
+            Form::Doubled => Some(Op::AddSat(Unsigned)),
             Form::Shortened(opcode, _) => Some(Op::Binary(opcode)),
             Form::Identity | Form::Distance(_) | Form::HighProduct(_) | Form::Clamped { .. } => None,
         }
@@ -189,10 +193,15 @@ impl Query<'_> {
 
     fn shift(self, opcode: Opcode) -> Result<Form, Obstacle> {
         let Self { facts, node, width } = self;
-        let (most, whole) = (facts.shift_amounts(node).1, facts.graph.nodes[node].width);
+        let ((least, most), whole) = (facts.shift_amounts(node), facts.graph.nodes[node].width);
         let highest_read = facts.demanded[node].min(width) + most;
         let fits = |sign| self.fit(0).holds(sign, width);
+        let leaves_only_sign = opcode != Opcode::Shl && least >= width && fits(Signed);
         match opcode {
+            Opcode::LShr if leaves_only_sign && least == whole - 1 => Ok(Form::Shortened(opcode, width - 1)),
+            _ if leaves_only_sign && (opcode == Opcode::AShr || most + width <= whole) => {
+                Ok(Form::Shortened(Opcode::AShr, width - 1))
+            }
             _ if most >= width => Err(Obstacle::Operand(1)),
             Opcode::Shl => Ok(Form::Plain(Op::Binary(opcode))),
             Opcode::AShr if fits(Signed) => Ok(Form::Plain(Op::Binary(opcode))),
@@ -248,6 +257,10 @@ impl Query<'_> {
             }
             (Op::Min(_), Op::Binary(Opcode::Add)) if is_top() => {
                 inner.fitting(Unsigned).ok().map(|sign| Form::Saturating(Op::AddSat(sign)))
+            }
+            (Op::Min(_), Op::Binary(Opcode::Shl)) if is_top() && facts.shift_amounts(inner.node) == (1, 1) => {
+                let is_steady = graph.operands(inner.node).all(|it| facts.ranges.may_read_twice(it));
+                (inner.fit(0).holds(Unsigned, width) && is_steady).then_some(Form::Doubled)
             }
             _ => None,
         }

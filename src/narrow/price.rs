@@ -125,6 +125,7 @@ impl<'a> Prices<'a> {
             Form::Identity if info.op == Op::Trunc => price(Op::Trunc),
             Form::Identity | Form::Shortened(_, 0) => 0,
             Form::Shortened(..) => price(info.op),
+            Form::Doubled => price(Op::AddSat(Sign::Unsigned)),
             Form::Distance(sign) => price(Op::Max(sign)) + price(Op::Min(sign)) + price(Op::Binary(Opcode::Sub)),
             Form::Plain(op) | Form::Inexact(op) | Form::Saturating(op) | Form::Saturated(op) => price(op),
             Form::HighProduct(product) => {

@@ -21,8 +21,9 @@ use itertools::Itertools;
 /// The values whose reads were taken to agree, and the freezes that were taken to be small.
 pub fn hopes(facts: &Facts, pieces: &[Piece]) -> Vec<NodeId> {
     let graph = facts.graph;
-    let distances = pieces.iter().flat_map(|piece| &piece.members).filter(|it| matches!(it.1, Form::Distance(_)));
-    let read_twice = distances.flat_map(|&(node, _)| graph.operands(graph.operand(node, 0)));
+    let members = pieces.iter().flat_map(|piece| &piece.members);
+    let rereading = members.filter(|it| matches!(it.1, Form::Distance(_) | Form::Doubled));
+    let read_twice = rereading.flat_map(|&(node, _)| graph.operands(graph.operand(node, 0)));
     let unproved = read_twice.filter(|&node| facts.ranges.undefs.of(node) != Undef::Never);
     facts.ranges.end_hopes().into_iter().chain(unproved).collect()
 }

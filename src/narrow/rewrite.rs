@@ -159,6 +159,7 @@ impl Rewriter<'_> {
         let mut inputs = match form {
             _ if info.op == Op::Phi => Vec::new(),
             Form::HighProduct(product) => product.factors.uses.map(|at| self.fetch(at, width)).to_vec(),
+            Form::Doubled => vec![self.fetch(graph.operand_use(graph.operand(node, 0), 0), width); 2],
             _ if form.is_fused() => self.fetch_all(graph.nodes[graph.operand(node, 0)].operands.clone()),
             Form::Identity | Form::Shortened(..) => self.fetch_all(info.operands.start..info.operands.start + 1),
             _ => self.fetch_all(info.operands.clone()),

@@ -137,6 +137,10 @@ impl<'a> Search<'a> {
             return Some(needs);
         }
         let [value, amount] = [0, 1].map(|slot| graph.operand_use(shift, slot));
+        if graph.nodes[shift].op != Op::Binary(Opcode::Shl) && self.amount(shift) == Some(graph.nodes[shift].width - 1)
+        {
+            return self.fitting(shift, Signed, [(value, width)]);
+        }
         let mut needs = self.fitting(shift, Unsigned, [(amount, width.ilog2())])?;
         let highest_read = facts.demanded[shift].min(width) + facts.shift_amounts(shift).1.min(width - 1);
         if graph.nodes[shift].op != Op::Binary(Opcode::Shl) && highest_read > width {

@@ -19,13 +19,15 @@ type Judge<'a> = &'a dyn Fn(&str, u64) -> Result<bool>;
 
 /// As in `faults`. z3 must find a counterexample to each.
 #[rustfmt::skip]
-const REFUTED: [[&str; 4]; 7] = [
+const REFUTED: [[&str; 4]; 9] = [
     ["a select's arm agrees with its condition", "narrow/ranges.rs", "!guard.is_of_select", "true"],
     ["a relation needs no freeze", "narrow/ranges.rs", "self.rely_on_reads(&relation.shared)", "true"],
     ["a distance needs no freeze", "narrow/repair.rs", "facts.ranges.undefs.of(node) != Undef::Never", "false"],
     ["frozen poison keeps its range", "narrow/ranges.rs", "!node.inst().operand(0).is_never_poison()", "false"],
     ["a minimum counts as a maximum", "narrow/relation.rs", "graph.nodes[node].op == op", "matches!(graph.nodes[node].op, Op::Min(_) | Op::Max(_))"],
     ["a clamp hides overflow at one end only", "narrow/saturation.rs", "exact == saturated", "exact.low == saturated.low && matches!(op, Op::Min(_) | Op::Max(_))"],
+    ["any far shift leaves only the sign", "narrow/form.rs", "least == whole - 1", "true"],
+    ["any left shift doubles", "narrow/form.rs", "facts.shift_amounts(inner.node) == (1, 1)", "true"],
     ["a field is extended from one bit more", "narrow/form.rs", "amount.checked_sub(whole - width)", "(amount + 1).checked_sub(whole - width)"],
 ];
 

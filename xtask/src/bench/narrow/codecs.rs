@@ -92,9 +92,11 @@ fn row_functions(code: &str) -> String {
 fn opcodes(bench: &Bench, library: &Path) -> Result<Vec<String>> {
     let listing = bench.product.llvm.tool("llvm-objdump").args(["-d", "--no-show-raw-insn"]).arg(library).run()?.stdout;
     let word = |line: &'_ str| line.split_whitespace().nth(1).unwrap_or_default().to_owned();
+    // A comment may go on for several lines.
+    let is_code = |line: &&str| !line.trim_start().starts_with('#');
     Ok(listing
         .split("\n\n")
-        .map(|function| function.lines().map(word).filter(|it| !it.contains("nop")).join(" "))
+        .map(|function| function.lines().filter(is_code).map(word).filter(|it| !it.contains("nop")).join(" "))
         .collect())
 }
 
@@ -118,7 +120,7 @@ fn libyuv(bench: &Bench) -> Result<()> {
         let (mut changed, mut unchanged) = (Vec::new(), Vec::new());
         let mut table =
             Table::new(format!("libyuv's changed functions on {processor}"), ["function", "plain", "speed-up"]);
-        for (name, times) in times(Command::new(&harness).args(&builds).arg("60"))? {
+        for (name, times) in times(Command::new(&harness).args(&builds).arg("200"))? {
             let [old, new] = [&plain, &narrowed].map(|all| all.iter().find(|it| it.starts_with(&format!("<{name}>"))));
             let ratio = times[0] / times[1];
             if old == new {

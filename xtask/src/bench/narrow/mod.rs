@@ -120,7 +120,7 @@ impl Bench {
         let mean = |ratios: &[f64]| {
             if ratios.is_empty() { String::new() } else { format!("{:.2}", report::geometric_mean(ratios.to_vec())) }
         };
-        for group in ["vector", "more", "untuned", "real", "scalar", "controls"] {
+        for group in ["vector", "more", "untuned", "codec", "scalar", "controls"] {
             let (mut ours, mut by_hand) = (Vec::new(), Vec::new());
             for source in files_in(&kernels_dir().join(group))? {
                 let libraries = self.both_ways(&source, &["-O3", "-march=x86-64-v3", "-shared", "-fPIC", ALIGNED])?;

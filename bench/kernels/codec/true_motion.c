@@ -1,0 +1,18 @@
+/* TrueMotion prediction, in rows of 16 that the compiler unrolls. */
+#include "../kernel.h"
+
+void wide(u8 *restrict d, const u8 *a, const u8 *b, const u8 *c, int k, int n) {
+  for (int row = 0; row < n / 16; row++, d += 16, a += 16)
+    for (int i = 0; i < 16; i++) {
+      int t = a[i] + b[row] - c[row];
+      d[i] = t < 0 ? 0 : t > 255 ? 255 : t;
+    }
+}
+
+void narrow(u8 *restrict d, const u8 *a, const u8 *b, const u8 *c, int k, int n) {
+  for (int row = 0; row < n / 16; row++, d += 16, a += 16)
+    for (int i = 0; i < 16; i++) {
+      s16 t = a[i] + b[row] - c[row];
+      d[i] = __builtin_elementwise_min(__builtin_elementwise_max(t, (s16)0), (s16)255);
+    }
+}
