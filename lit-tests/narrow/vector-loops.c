@@ -39,6 +39,7 @@ int sum_of_products(const u8 *a, const signed char *b, int n) {
 // Not priced as a vector loop. It is narrowed once the vectorizer has taken it.
 // REMARK: remark: narrowed {{.*}} from i32 to i16 [
 void fields_of_long_records(u8 *restrict d, const u8 *a, int n) {
+#pragma clang loop vectorize_width(16) interleave(disable)
   for (int i = 0; i < n; i++)
     d[i] = clip((5 * a[16 * i] - 3 * a[16 * i + 1]) >> 1);
 }

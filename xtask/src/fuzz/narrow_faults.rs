@@ -8,11 +8,13 @@ use anyhow::{Result, ensure};
 use super::Options;
 use super::faults::faulty_build;
 use super::narrow::test_borders;
-use crate::process::Run;
+use crate::process::{Outcome, Run};
 use crate::product::Product;
 use crate::report::Table;
 
 const BATCH: u64 = 100;
+/// Random graphs seldom come this close to the condition of a rule.
+const NEAR_MISSES: &str = "lit-tests/narrow/near-misses.ll";
 
 /// Whether the batch from a seed shows a fault.
 type Judge<'a> = &'a dyn Fn(&str, u64) -> Result<bool>;
@@ -55,7 +57,13 @@ pub fn run(options: &Options) -> Result<()> {
             .env("FAULT", fault)
             .outcome()
     };
-    let is_refuted = |fault: &str, seed| Ok(check("graphs", fault, seed)?.stderr.contains("counterexample"));
+    let (near_misses, narrowed) = (crate::root().join(NEAR_MISSES), tempfile::NamedTempFile::new()?);
+    let is_refuted = |fault: &str, seed| {
+        product.opt("whittle-narrow", &near_misses).arg("-o").arg(narrowed.path()).env("FAULT", fault).run()?;
+        let proof = Command::new(&checker).arg("prove").arg(&near_misses).arg(narrowed.path()).outcome()?;
+        let refutes = |outcome: Outcome| outcome.stderr.contains("counterexample");
+        Ok(refutes(proof) || refutes(check("graphs", fault, seed)?))
+    };
     let is_observed = |fault: &str, seed| {
         let outcome = test_borders(&product, &check("borders", fault, seed)?.stdout, fault)?;
         anyhow::Ok(outcome.stdout.contains("is wrong"))
