@@ -21,7 +21,7 @@ struct Case {
   Loop *tested, *reference;
   int a_bytes, b_bytes, is_sum;
 };
-static const int16_t taps[4][3] = {{900, 3, 1}, {-900, -20, 2}, {0, 64, 3}, {1, 130, 4}};
+static const int16_t taps[4][3] = {{900, 3, 1}, {-900, -20, 2}, {0, 64, 3}, {1, 1300, 4}};
 
 /* CASES */
 

@@ -42,7 +42,7 @@ const OBSERVED: [[&str; 4]; 9] = [
     ["stores never reach the weights", "narrow/version/edit.rs", "loads.is_empty()", "true"],
     ["a high product is lifted too far", "narrow/product.rs", "[width - first?, width - second?]", "[width + 1 - first?, width + 1 - second?]"],
     ["a sum's last strip is lost", "narrow/sums.rs", "after.icmp(Predicate::Ugt, left.value(), most)", "after.icmp(Predicate::Ugt, left.value(), number(repeats, self.length))"],
-    ["a partial sum takes half its steps", "narrow/ranges.rs", "Interval::point(repeats.into())", "Interval::point(i128::from(repeats) / 2)"],
+    ["a sum's terms count half", "narrow/ranges.rs", "self.at(graph.operand_use(value, slot)).tightest()", "self.at(graph.operand_use(value, slot)).tightest().over(Interval::point(2))"],
     ["a table has no large entry", "narrow/outside.rs", "Interval::point(entry?)", "Interval::point(entry?.min(64))"],
     ["a local function returns one small number", "narrow/outside.rs", "Some(end.operand(0))", "Some(end.operand(0).ty().unsigned(64).value())"],
 ];

@@ -124,7 +124,7 @@ impl Bench {
             let (mut ours, mut by_hand) = (Vec::new(), Vec::new());
             for source in files_in(&kernels_dir().join(group))? {
                 let libraries = self.both_ways(&source, &["-O3", "-march=x86-64-v3", "-shared", "-fPIC", ALIGNED])?;
-                let (_, times) = times(Command::new(&harness).args(libraries).arg("300"))?.remove(0);
+                let (_, times) = times(Command::new(&harness).args(libraries).arg("4000"))?.remove(0);
                 let ratios: Vec<_> = times[1..].iter().map(|time| times[0] / time).collect();
                 let name = source.file_stem().unwrap_or_default().display().to_string();
                 table.row([name, format!("{:.0} ns", times[0]), mean(&ratios[..1]), mean(&ratios[1..])]);
