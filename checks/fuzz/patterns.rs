@@ -198,7 +198,6 @@ impl Writer<'_> {
             }
             _ => {
                 let (then, end, is_odd) = (self.fresh(), self.fresh(), self.value(&format!("trunc i32 {value} to i1")));
-                let is_odd = self.value(&format!("freeze i1 {is_odd}"));
                 let other = if self.pattern.bool() { "done" } else { &end };
                 self.text += &format!("  br i1 {is_odd}, label %{then}, label %{other}\n{then}:\n");
                 self.statement(false);

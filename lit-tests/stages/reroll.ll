@@ -92,6 +92,16 @@ define void @nomerge() {
   ret void
 }
 
+; CHECK-LABEL: @delay(
+; CHECK-NOT: phi
+define void @delay() {
+  call void asm sideeffect "nop", ""()
+  call void asm sideeffect "nop", ""()
+  call void asm sideeffect "nop", ""()
+  call void asm sideeffect "nop", ""()
+  ret void
+}
+
 ; CHECK-LABEL: @main(
 @words = global [4 x i32] [i32 10, i32 20, i32 30, i32 40]
 define i32 @main() {

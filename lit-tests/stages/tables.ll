@@ -30,9 +30,9 @@ target triple = "x86_64-unknown-linux-gnu"
 @placed = internal constant [8 x i32] [i32 1, i32 5, i32 2, i32 7, i32 1, i32 5, i32 2, i32 7], section ".mine"
 
 ; The last field is never read.
-; CHECK: @rows.column = internal unnamed_addr constant [4 x i8] c"\FCZ\0C\F9", section ".rodata.rows.column"
-; CHECK: @rows.column.1 = internal unnamed_addr constant [4 x i8] c"\00\07\C8\01"
-; CHECK: @rows.column.2 = internal unnamed_addr constant [4 x i32] [i32 trunc (i64 sub (i64 ptrtoint (ptr @a to i64), i64 ptrtoint (ptr @rows.column.2 to i64)) to i32), {{.*}}, i32 0,
+; CHECK-DAG: = internal unnamed_addr constant [4 x i8] c"\FCZ\0C\F9", section ".rodata.rows.column
+; CHECK-DAG: = internal unnamed_addr constant [4 x i8] c"\00\07\C8\01"
+; CHECK-DAG: [[NAMES:@.+]] = internal unnamed_addr constant [4 x i32] [i32 trunc (i64 sub (i64 ptrtoint (ptr @a to i64), i64 ptrtoint (ptr [[NAMES]] to i64)) to i32), {{.*}}, i32 0,
 ; CHECK-NOT: .column.3
 
 ; CHECK-LABEL: @read(

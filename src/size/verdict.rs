@@ -159,7 +159,7 @@ impl<'a> Judge<'a> {
         for (&function, original) in changed.iter().filter(|(_, it)| created.is_empty() && it.forward.is_none()) {
             let inlined = original.inlined.iter().flat_map(|callee| &changed[callee].named);
             let known: FxHashSet<&Function> = original.named.iter().chain(inlined).collect();
-            let is_new = |it: &Function| it.has_library_name() && it.intrinsic().is_none() && !known.contains(it);
+            let is_new = |it: &Function| !known.contains(it) && it.intrinsic().is_none() && it.has_library_name();
             if let Some(callee) = function.insts().filter_map(|inst| inst.as_call()?.target()).unique().find(is_new) {
                 self.forbid(function, format!("it would call {}", callee.name()));
             }

@@ -23,6 +23,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most instructions that the further copies of a function may have together.
 const MOST_COPIED: usize = 120;
+/// The most functions that one takes in, in one round. Each costs time in proportion to the caller.
+const MOST_CALLEES: usize = 64;
 /// The share of a body that is left once it is simplified in its caller.
 const REMAINDER: f32 = 0.85;
 /// How far the estimate may be wrong, in bytes for each call.
@@ -44,18 +46,21 @@ pub fn run(round: &mut Round) -> Result<()> {
     let prices = round.price_list(&involved.collect_vec());
     let priced = candidates.iter().map(|candidate| (saving(candidate, &prices, round), candidate)).collect_vec();
 
-    // For each function with a part in this round, whether it may take in more.
-    let mut has_room: FxHashMap<Function, bool> = FxHashMap::default();
+    // For each function with a part in this round, how many more it may take in.
+    let mut room: FxHashMap<Function, usize> = FxHashMap::default();
     let mut chosen = Vec::new();
     for (saving, candidate) in priced.into_iter().sorted_by(|a, b| b.0.total_cmp(&a.0)) {
         let Candidate { callee, calls, callers } = candidate;
         let doubt = DOUBT * calls.len().min(4) as f32;
         let is_clear = saving > doubt || !round.settings.cost;
-        let is_free = |caller: &Function| has_room.get(caller).is_none_or(|&has_room| has_room && is_clear);
-        if has_room.contains_key(callee) || !callers.iter().all(is_free) {
+        let is_free = |caller: &Function| room.get(caller).is_none_or(|&room| room > 0 && is_clear);
+        if room.contains_key(callee) || !callers.iter().all(is_free) {
             round.editor.put_off(*callee);
         } else if round.admits(callers.iter().map(|&it| (it, prices.body_bytes(it))), Estimate::guess(saving + doubt)) {
-            has_room.extend(callers.iter().map(|&caller| (caller, is_clear)).chain([(*callee, false)]));
+            for &caller in callers {
+                *room.entry(caller).or_insert(if is_clear { MOST_CALLEES } else { 1 }) -= 1;
+            }
+            room.insert(*callee, 0);
             round.editor.inline(*callee, callers);
             chosen.push(candidate);
         }

@@ -15,7 +15,7 @@ use crate::llvm::{Builder, Function, Global, Inst, Module, Opcode, Type, Value};
 use crate::size::estimate::Estimate;
 use crate::size::share::column::{Column, Storage};
 use anyhow::Result;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -101,9 +101,9 @@ fn is_wide(table: Global) -> bool {
 
 struct Refusal(Inst, &'static str);
 
-/// In the order of the module. Empty if anything but code names the table.
+/// Empty if anything but code names the table.
 fn reads_of(table: Global, changeable: &FxHashSet<Function>) -> Result<Vec<Read>, Refusal> {
-    let (module, mut loads) = (table.module(), IndexSet::new());
+    let (module, mut loads) = (table.module(), Vec::new());
     table.drop_dead_users();
     let mut pending = table.uses().collect_vec();
     while let Some(used) = pending.pop() {
@@ -117,16 +117,15 @@ fn reads_of(table: Global, changeable: &FxHashSet<Function>) -> Result<Vec<Read>
             Some(load) if !changeable.contains(&load.function()) => {
                 return Err(Refusal(load, "a function that reads it may not change"));
             }
-            Some(load) => _ = loads.insert(load),
+            Some(load) => loads.push(load),
         }
     }
-    let readers = loads.iter().map(|load| load.function()).unique().sorted_by_cached_key(|it| it.name_bytes());
     let read = |load: Inst| {
         let address = Address::of(load.operand(0), module);
         let is_known = address.base == table.value() && address.is_exact;
         if is_known { Ok(Read { load, address }) } else { Err(Refusal(load, "an index may wrap around")) }
     };
-    readers.flat_map(Function::insts).filter(|inst| loads.contains(inst)).map(read).collect()
+    loads.into_iter().map(read).collect()
 }
 
 fn greatest_common_divisor(mut a: i64, mut b: i64) -> i64 {

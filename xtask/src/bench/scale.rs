@@ -35,7 +35,7 @@ const SHAPES: [(&str, u64); 20] = [
     ("pair", 15_000),
     ("invokes", 30_000),
 ];
-const PASSES: [(&str, &str); 6] = [
+const PASSES: [(&str, &str); 7] = [
     // One linear sweep of LLVM's own shows how much of the growth is the machine's caches.
     ("LLVM's early-cse", "early-cse"),
     ("normalize", "whittle-normalize"),
@@ -43,6 +43,7 @@ const PASSES: [(&str, &str); 6] = [
     ("similarity", "print<whittle-similarity><summary>"),
     ("outline", "whittle-outline"),
     ("merge", "whittle-merge"),
+    ("other size stages", "whittle-shrink<no-cost;effort=max;no-whittle-merge;no-whittle-outline;no-whittle-variants>"),
 ];
 /// The shape on which `early-cse` takes many minutes, and is left out.
 const NO_CONTROL: &str = "assumptions";

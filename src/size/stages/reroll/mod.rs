@@ -28,6 +28,7 @@ use crate::size::share::operation::Operations;
 use anyhow::Result;
 use itertools::Itertools;
 use plan::{Loop, Planner};
+use rustc_hash::FxHashMap;
 use statements::{Folding, Reader, Statement};
 
 /// Of a block, and of one that a quick build looks at.
@@ -39,8 +40,12 @@ const QUICK_YIELD: f32 = 0.1;
 const LONGEST_TURN: usize = 128;
 /// A longer run becomes several loops.
 const MOST_TURNS: usize = 256;
-/// How many times the planner may look at each statement of a block.
+/// How many repeats one turn may hold. Some leaves have a pattern only across several.
+const MOST_REPEATS_IN_TURN: usize = 4;
+/// How many times the planner may look at each statement of a block, and at each beyond the first so many.
 const WORK_PER_STATEMENT: usize = 64;
+const WORK_PER_FURTHER_STATEMENT: usize = 4;
+const THOROUGH_STATEMENTS: usize = 1500;
 
 pub fn run(round: &mut Round) -> Result<()> {
     let module = round.editor.module;
@@ -88,9 +93,14 @@ fn best_loops(block: Block, reader: &mut Reader, planner: &Planner) -> Vec<Loop>
 }
 
 fn choose(statements: &[Statement], planner: &Planner) -> Vec<Loop> {
-    let (mut loops, mut work) = (Vec::new(), WORK_PER_STATEMENT * statements.len());
+    let mut work = WORK_PER_STATEMENT * statements.len().min(THOROUGH_STATEMENTS)
+        + WORK_PER_FURTHER_STATEMENT * statements.len().saturating_sub(THOROUGH_STATEMENTS);
+    let (mut loops, mut shortest_periods) = (Vec::new(), FxHashMap::default());
     let shapes = statements.iter().map(|statement| statement.tree.shape).collect_vec();
     for (start, period, length) in tandem_repeats(&shapes) {
+        if period > MOST_REPEATS_IN_TURN * *shortest_periods.entry((start, length)).or_insert(period) {
+            continue;
+        }
         // What is left over may lie before the whole turns, or after.
         for start in [start, start + length % period].into_iter().dedup() {
             for first in (0..length / period).step_by(MOST_TURNS) {

@@ -16,6 +16,8 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 const LONGEST_HISTORY: usize = 32;
+/// More leaves than this that each need other values from before the loop cannot pay.
+const MOST_QUEUES: usize = 32;
 const LEAST_SAVING: f32 = 6.0;
 /// At the default effort, a turn may run this share more instructions.
 const QUICK_SLOWDOWN: f32 = 0.2;
@@ -189,6 +191,9 @@ impl<'a> Draft<'a> {
                 Some(feed) => _ = feeds.insert(at, feed),
                 None => from_before.push((at, values)),
             }
+        }
+        if from_before.len() > MOST_QUEUES {
+            return Err(Cut(self.turns / 2));
         }
         // Each history that grows may come to hold the last value of another leaf.
         while !from_before.is_empty() {

@@ -164,7 +164,9 @@ impl<'a> Reader<'a> {
     }
 
     fn is_rollable(&self, inst: Inst) -> bool {
-        may_join(inst, self.caller_inspectors) && !is_tail_call(inst)
+        // A row of `nop`s is there for the time that it takes.
+        let is_assembly = inst.as_call().is_some_and(|call| call.callee().as_inline_asm().is_some());
+        may_join(inst, self.caller_inspectors) && !is_tail_call(inst) && !is_assembly
     }
 
     /// Those with several users, which all compute a number from them before the next write.
