@@ -5,6 +5,17 @@
 using namespace llvm;
 using namespace whittle;
 
+static StringRef nameOf(StringRef Class, PassInstrumentationCallbacks &Names) {
+  StringRef Name = Names.getPassNameForClassName(Class);
+  return Name.empty() ? Class : Name;
+}
+
+void WhittlePassName(WhittleText Class, WhittleSink Text) {
+  PassInstrumentationCallbacks Names;
+  PassBuilder Builder(nullptr, {}, std::nullopt, &Names);
+  write(Text, nameOf(view(Class), Names));
+}
+
 bool WhittleExpandPipeline(WhittleText Pipeline, void (*Register)(WhittlePassBuilder *), WhittleSink Text) {
   PassInstrumentationCallbacks Names;
   PassBuilder Builder(nullptr, {}, std::nullopt, &Names);
@@ -16,10 +27,7 @@ bool WhittleExpandPipeline(WhittleText Pipeline, void (*Register)(WhittlePassBui
   }
   std::string Spelled;
   raw_string_ostream Stream(Spelled);
-  Passes.printPipeline(Stream, [&](StringRef Class) {
-    StringRef Name = Names.getPassNameForClassName(Class);
-    return Name.empty() ? Class : Name;
-  });
+  Passes.printPipeline(Stream, [&](StringRef Class) { return nameOf(Class, Names); });
   write(Text, Spelled);
   return true;
 }

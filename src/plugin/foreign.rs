@@ -50,6 +50,11 @@ pub fn expand_pipeline(pipeline: &str) -> Result<String> {
     Ok(text)
 }
 
+/// What pipelines call a pass. Older LLVMs report passes by their C++ classes.
+pub fn pass_name(class: &str) -> String {
+    String::from_utf8_lossy(&collect_bytes(|sink| unsafe { WhittlePassName(class.into(), sink) }).1).into_owned()
+}
+
 /// Sets options of LLVM and of the loaded plugins, as on the command line of `opt`. A bad one ends the process.
 pub fn set_options(options: &[String]) -> Result<()> {
     let words = ["whittle"].into_iter().chain(options.iter().map(String::as_str)).map(CString::new);

@@ -100,7 +100,7 @@ impl Driver {
         let mut round = Round {
             functions,
             number,
-            is_last: number == stage.rounds,
+            stage,
             settings,
             model: &model,
             eligibility: &mut self.eligibility,

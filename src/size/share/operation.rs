@@ -136,6 +136,13 @@ impl Operations {
         }
     }
 
+    /// Appends the operands too, in their order: only the type of one that `may_vary`, and else the value.
+    pub fn describe_with_operands(&self, inst: Inst, may_vary: impl Fn(usize) -> bool, key: &mut Vec<u64>) {
+        self.describe(inst, key);
+        key.extend(inst.predicate().map(|predicate| u64::from(predicate.number())));
+        key.extend(inst.operands().enumerate().map(|(at, it)| if may_vary(at) { it.ty().id() } else { it.id() }));
+    }
+
     /// Appends the promises too. A sanitizer checks those, and MemorySanitizer reads `noundef` as part of the ABI.
     pub fn describe_promises(&self, inst: Inst, key: &mut Vec<u64>) {
         key.extend(inst.as_call().map(|call| call.attributes().id().number()));

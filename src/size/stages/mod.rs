@@ -51,7 +51,7 @@ pub struct Round<'a> {
     pub functions: Vec<Function>,
     /// Counts from 1.
     pub number: usize,
-    pub is_last: bool,
+    pub stage: &'a Stage,
     pub settings: &'a Settings,
     pub model: &'a Model,
     pub eligibility: &'a mut Eligibility,
@@ -61,6 +61,10 @@ pub struct Round<'a> {
 }
 
 impl Round<'_> {
+    pub fn is_last(&self) -> bool {
+        self.number == self.stage.rounds
+    }
+
     pub fn stream(&self, functions: &[Function]) -> Stream {
         Stream::with_callees(functions, self.settings.callees())
     }

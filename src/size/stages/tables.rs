@@ -165,7 +165,6 @@ fn lay_out(table: Global, reads: Vec<Read>, storage: Storage) -> Result<Option<L
 }
 
 fn data_saving(table: Global, layout: &Layout, storage: Storage) -> f32 {
-    // A pointer that all rows share is counted by the code that then names it.
     let relocations: u64 = layout.columns.values().map(Column::symbols).sum();
     let before = table.module().layout().allocated_bytes(table.value_type()) + relocations * storage.relocation_bytes;
     before as f32 - layout.columns.values().map(Column::data_bytes).sum::<f32>()

@@ -11,11 +11,10 @@
 use super::Round;
 use crate::analysis::hash::mix;
 use crate::llvm::{Block, Function, Host, Inst, Opcode, Value};
-use crate::size::estimate::{Estimate, PriceList};
+use crate::size::estimate::Estimate;
 use crate::size::share::column::Storage;
 use crate::size::share::legality::{Hint, hint};
 use anyhow::Result;
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 enum Variant {
@@ -43,71 +42,93 @@ const VARIANTS: [(&str, Variant); 4] = [
 pub const ROUNDS: usize = VARIANTS.len();
 /// The back end makes no table for fewer cases.
 const LEAST_TABLE_CASES: usize = 4;
+/// With fewer, the layout seldom changes.
+const LEAST_BRANCHES: usize = 3;
 
 pub fn run(round: &mut Round) -> Result<()> {
     let ((description, variant), functions) = (&VARIANTS[round.number - 1], round.unsanitized());
-    let prices = round.price_list(&functions);
-    for function in functions {
-        round.editor.put_off(function);
-        let places = places(variant, function, round.editor.host);
-        if places.is_empty() || !round.admits([(function, 0.0)], Estimate::guess(1.0)) {
-            continue;
-        }
-        round.editor.change(function);
-        round.editor.expect(function, 0.0, places.iter().map(|&place| penalty(variant, place, &prices)).sum());
-        match variant {
-            Variant::Passes(pipeline) => {
-                let before = digest(function);
-                round.editor.tidy(function, pipeline)?;
-                if digest(function) == before {
-                    round.editor.withdraw(function);
-                    continue;
-                }
-            }
-            Variant::EvenOdds => places.iter().for_each(|branch| branch.set_branch_weights(&[1, 1])),
-            Variant::NoJumpTables => function.set_string_attribute("no-jump-tables", b"true"),
-        }
-        if !matches!(variant, Variant::Passes(_)) {
-            round.editor.allow_joined_jumps(function);
-        }
+    functions.iter().for_each(|&function| round.editor.put_off(function));
+    let changed = match variant {
+        Variant::Passes(pipeline) => run_passes(round, functions, pipeline)?,
+        Variant::EvenOdds => even_odds(round, functions),
+        Variant::NoJumpTables => forbid_jump_tables(round, functions),
+    };
+    for function in changed {
         round.editor.describe("Variant", function.into(), None, || description.to_string());
     }
     Ok(())
 }
 
-/// The terminators that a variant is about.
-fn places(variant: &Variant, function: Function, host: Host) -> Vec<Inst> {
-    let lasts = function.blocks().map(Block::terminator);
-    match variant {
-        Variant::Passes(_) => vec![function.entry().terminator()],
-        Variant::NoJumpTables if !Storage::is_open_to(function) => Vec::new(),
-        Variant::NoJumpTables => {
-            lasts.filter(|last| last.opcode() == Opcode::Switch && last.cases().len() >= LEAST_TABLE_CASES).collect()
-        }
-        Variant::EvenOdds => {
-            // The odds of loops and failures are known well enough, and registers are allocated by them.
-            let analyses = host.analyses(function);
-            let header = |block| analyses.innermost_loop(block).map(|it| it.header());
-            let is_open = |branch: &Inst| {
-                let stays = |target: Block| {
-                    header(target) == header(branch.block()) && target.terminator().opcode() != Opcode::Unreachable
-                };
-                branch.opcode() == Opcode::Br
-                    && branch.successors().len() == 2
-                    && branch.branch_weights().is_empty()
-                    && branch.successors().all(stays)
-            };
-            Some(lasts.filter(is_open).collect_vec()).filter(|open| open.len() > 2).unwrap_or_default()
-        }
+/// Whether `function` may be edited. There is no estimate, so only the trial decides.
+fn begin(round: &mut Round, function: Function, penalty: f32) -> bool {
+    let is_admitted = round.admits([(function, 0.0)], Estimate::guess(1.0));
+    if is_admitted {
+        round.editor.change(function);
+        round.editor.expect(function, 0.0, penalty);
     }
+    is_admitted
 }
 
-/// A binary search takes a compare and a branch for each level, where a table takes five instructions in all.
-fn penalty(variant: &Variant, place: Inst, prices: &PriceList) -> f32 {
-    match variant {
-        Variant::NoJumpTables => (3.0 * (place.cases().len() as f32).log2() - 5.0) * prices.penalty(place.block()),
-        Variant::Passes(_) | Variant::EvenOdds => 0.0,
+fn run_passes(round: &mut Round, functions: Vec<Function>, pipeline: &str) -> Result<Vec<Function>> {
+    let mut changed = Vec::new();
+    for function in functions {
+        if begin(round, function, 0.0) {
+            let before = digest(function);
+            round.editor.tidy(function, pipeline)?;
+            if digest(function) == before { round.editor.withdraw(function) } else { changed.push(function) }
+        }
     }
+    Ok(changed)
+}
+
+fn even_odds(round: &mut Round, mut functions: Vec<Function>) -> Vec<Function> {
+    functions.retain(|&function| {
+        let branches = guessed_branches(function, round.editor.host);
+        let is_changed = branches.len() >= LEAST_BRANCHES && begin(round, function, 0.0);
+        if is_changed {
+            round.editor.allow_joined_jumps(function);
+            branches.iter().for_each(|branch| branch.set_branch_weights(&[1, 1]));
+        }
+        is_changed
+    });
+    functions
+}
+
+/// The odds of loops and failures are known well enough, and registers are allocated by them.
+fn guessed_branches(function: Function, host: Host) -> Vec<Inst> {
+    let analyses = host.analyses(function);
+    let header = |block| analyses.innermost_loop(block).map(|it| it.header());
+    let is_guessed = |branch: &Inst| {
+        let stays = |target: Block| {
+            header(target) == header(branch.block()) && target.terminator().opcode() != Opcode::Unreachable
+        };
+        branch.opcode() == Opcode::Br
+            && branch.successors().len() == 2
+            && branch.branch_weights().is_empty()
+            && branch.successors().all(stays)
+    };
+    function.blocks().map(Block::terminator).filter(is_guessed).collect()
+}
+
+fn forbid_jump_tables(round: &mut Round, mut functions: Vec<Function>) -> Vec<Function> {
+    let switches = |function: Function| {
+        let lasts = function.blocks().map(Block::terminator);
+        lasts.filter(|last| last.opcode() == Opcode::Switch && last.cases().len() >= LEAST_TABLE_CASES)
+    };
+    let prices = round.price_list(&functions);
+    // A binary search takes a compare and a branch for each level, where a table takes five instructions in all.
+    let penalty = |switch: Inst| (3.0 * (switch.cases().len() as f32).log2() - 5.0) * prices.penalty(switch.block());
+    functions.retain(|&function| {
+        let is_changed = Storage::is_open_to(function)
+            && switches(function).next().is_some()
+            && begin(round, function, switches(function).map(penalty).sum());
+        if is_changed {
+            round.editor.allow_joined_jumps(function);
+            function.set_string_attribute("no-jump-tables", b"true");
+        }
+        is_changed
+    });
+    functions
 }
 
 /// Differs for bodies whose instructions or operands do, but for their names.

@@ -2,7 +2,7 @@
 
 use crate::llvm::{Context, Module};
 use crate::options::{options_of, split_outside_brackets};
-use crate::plugin::foreign::expand_pipeline;
+use crate::plugin::foreign::{expand_pipeline, pass_name};
 use crate::triage::optimized;
 use crate::triage::oracle::{Evidence, Oracle};
 use itertools::Itertools;
@@ -64,6 +64,7 @@ pub struct Repeat {
 
 /// Each way in which the pipeline runs the pass.
 pub fn spellings(pipeline: &str, pass: &str) -> Vec<Repeat> {
+    let pass = &pass_name(pass)[..];
     let (mut found, class) = (Vec::new(), plain(pass));
     for typed in leaves(pipeline) {
         let all = leaves(&expand_pipeline(&typed.pipeline()).unwrap_or_default());

@@ -71,7 +71,7 @@ pub fn run(round: &mut Round) -> Result<()> {
         for family in &families {
             let pricer = Pricer { prices: &prices, family, cost };
             let plan = pricer.plan(&mut round.admission);
-            if !round.is_last && awaits(&stream, &plan, &merging) {
+            if !round.is_last() && awaits(&stream, &plan, &merging) {
                 family.members.iter().for_each(|member| round.editor.put_off(member.function()));
                 continue;
             }

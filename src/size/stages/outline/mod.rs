@@ -40,19 +40,14 @@ const ONE_SWEEP: [&[Strictness]; 1] = [&[Strictness::Shape]];
 
 pub fn run(round: &mut Round) -> Result<()> {
     let mut functions = std::mem::take(&mut round.functions);
-    let sweeps = match round.is_last {
-        // Without costs, a second sweep would only wrap the calls of the first.
-        false => {
-            if round.settings.cost {
-                &SWEEPS[..]
-            } else {
-                &ONE_SWEEP
-            }
-        }
-        true => {
-            functions.retain(|&function| round.editor.was_refused(function));
-            &SWEEPS[..1]
-        }
+    let sweeps = if round.is_last() {
+        functions.retain(|&function| round.editor.was_refused(function));
+        &SWEEPS[..1]
+    } else if round.settings.cost {
+        &SWEEPS[..]
+    } else {
+        // A second sweep would only wrap the calls of the first.
+        &ONE_SWEEP
     };
     for levels in sweeps {
         functions = sweep(round, &functions, levels)?;
@@ -69,7 +64,7 @@ fn sweep(round: &mut Round, functions: &[Function], levels: &[Strictness]) -> Re
         &Tokens::new(&stream),
         levels,
         round.settings.cost,
-        round.is_last,
+        round.is_last(),
         &mut round.admission,
     );
     drop(prices);

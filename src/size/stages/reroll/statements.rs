@@ -296,9 +296,7 @@ impl<'a> Reader<'a> {
 
     fn operation(&mut self, inst: Inst, indices: SmallVec<usize, 4>, mut children: Vec<Tree>) -> Tree {
         let (opcode, mut key) = (inst.opcode(), vec![3]);
-        self.operations.describe(inst, &mut key);
-        key.extend(inst.predicate().map(|predicate| u64::from(predicate.number())));
-        key.extend(inst.operands().enumerate().map(|(at, it)| if indices.contains(&at) { 0 } else { it.id() }));
+        self.operations.describe_with_operands(inst, |at| indices.contains(&at), &mut key);
         let is_unordered = indices[..] == [0, 1] && inst.is_commutative();
         let is_associative = matches!(opcode, Opcode::Add | Opcode::Mul | Opcode::And | Opcode::Or | Opcode::Xor);
         if !is_unordered || !is_associative || self.operations.has_binding_metadata(inst) {

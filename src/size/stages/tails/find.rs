@@ -161,13 +161,9 @@ impl<'a> Finder<'a> {
         uses.sort_unstable();
         key.push(uses.len() as u64);
         key.extend(uses.as_flattened());
-        self.operations.describe(inst, &mut key);
-        key.extend(inst.predicate().map(|predicate| u64::from(predicate.number())));
         key.extend(inst.as_call().map(|call| call.tail_kind() as u64));
-        for (index, operand) in inst.operands().enumerate() {
-            let may_vary = operand_may_vary(inst, index, self.passing, self.is_freestanding);
-            key.push(if may_vary { operand.ty().id() } else { operand.id() });
-        }
+        let may_vary = |index| operand_may_vary(inst, index, self.passing, self.is_freestanding);
+        self.operations.describe_with_operands(inst, may_vary, &mut key);
         Some(key)
     }
 
