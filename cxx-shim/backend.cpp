@@ -76,9 +76,14 @@ std::unique_ptr<TargetMachine> trialMachine(const Module &M, const TargetMachine
     Relocation = Host->getRelocationModel();
   // opt sets up its target for no optimization.
   CodeGenOptLevel Level = Host && Host->getOptLevel() != CodeGenOptLevel::None ? Host->getOptLevel() : CodeGenOptLevel::Default;
+  // Some back ends, such as AVR's, ignore a function's own processor, and opt is seldom told one.
+  auto First = find_if(M, [](const Function &F) { return !F.isDeclaration(); });
+  StringRef Processor = First == M.end() ? "" : First->getFnAttribute("target-cpu").getValueAsString();
+  if (Processor.empty() && Host)
+    Processor = Host->getTargetCPU();
   return std::unique_ptr<TargetMachine>(Known->createTargetMachine(
-      M.getTargetTriple(), Host ? Host->getTargetCPU() : "", Host ? Host->getTargetFeatureString() : "", Options,
-      Relocation, Host ? Host->getCodeModel() : M.getCodeModel(), Level));
+      M.getTargetTriple(), Processor, Host ? Host->getTargetFeatureString() : "", Options, Relocation,
+      Host ? Host->getCodeModel() : M.getCodeModel(), Level));
 }
 
 // Back ends reach small variables of one module from one base, and copy constant ones as immediates. So a trial must

@@ -50,6 +50,9 @@ void WhittleRemoveFromTrial(WhittleTrial *Trial, WhittleText Name);
 bool WhittleCompileTrial(WhittleTrial *Trial, WhittleHost *Host, WhittleSink Object, void *Reader,
                          void (*Read)(void *Reader, WhittleFact Fact));
 
+/* A copy in which the uses of each local value keep their order. */
+LLVMModuleRef WhittleCloneInOrder(LLVMModuleRef M);
+
 /* A function's body as it was, which counts as a use of no global. */
 typedef struct WhittleSnapshot WhittleSnapshot;
 

@@ -7,6 +7,21 @@
 using namespace llvm;
 using namespace whittle;
 
+static void copyUseOrder(Function &From, ValueToValueMapTy &Map) {
+  auto Copy = [&](Value &Original) {
+    if (!Original.hasNUsesOrMore(2))
+      return;
+    SmallDenseMap<const Use *, unsigned, 8> Ranks;
+    for (const Use &Old : Original.uses())
+      if (auto *User = dyn_cast_or_null<Instruction>(Map.lookup(Old.getUser())))
+        Ranks.try_emplace(&User->getOperandUse(Old.getOperandNo()), Ranks.size());
+    Map[&Original]->sortUseList([&](const Use &A, const Use &B) { return Ranks.lookup(&A) < Ranks.lookup(&B); });
+  };
+  for_each(From.args(), Copy);
+  for_each(From, Copy);
+  for_each(instructions(From), Copy);
+}
+
 void whittle::cloneBody(Function &From, Function &To, ValueToValueMapTy &Map, ValueMaterializer *Globals) {
   for (Argument &Parameter : From.args())
     Map[&Parameter] = To.getArg(Parameter.getArgNo());
@@ -17,19 +32,16 @@ void whittle::cloneBody(Function &From, Function &To, ValueToValueMapTy &Map, Va
     Mapper.remapInstruction(I);
     Mapper.remapDbgRecordRange(From.getParent(), I.getDbgRecordRange());
   }
+  copyUseOrder(From, Map);
+}
 
-  auto CopyUseOrder = [&](Value &Original) {
-    if (!Original.hasNUsesOrMore(2))
-      return;
-    SmallDenseMap<const Use *, unsigned, 8> Ranks;
-    for (const Use &Old : Original.uses())
-      if (auto *User = dyn_cast_or_null<Instruction>(Map.lookup(Old.getUser())))
-        Ranks.try_emplace(&User->getOperandUse(Old.getOperandNo()), Ranks.size());
-    Map[&Original]->sortUseList([&](const Use &A, const Use &B) { return Ranks.lookup(&A) < Ranks.lookup(&B); });
-  };
-  for_each(From.args(), CopyUseOrder);
-  for_each(From, CopyUseOrder);
-  for_each(instructions(From), CopyUseOrder);
+LLVMModuleRef WhittleCloneInOrder(LLVMModuleRef Ref) {
+  ValueToValueMapTy Map;
+  std::unique_ptr<Module> Copy = CloneModule(*unwrap(Ref), Map);
+  for (Function &F : *unwrap(Ref))
+    if (!F.isDeclaration())
+      copyUseOrder(F, Map);
+  return wrap(Copy.release());
 }
 
 struct WhittleSnapshot {

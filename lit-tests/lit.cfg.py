@@ -46,13 +46,15 @@ config.available_features.add(f"host-{os.uname().machine}")
 config.available_features.update(f"llvm-{old}-or-newer" for old in range(19, major + 1))
 # `%runs PIPELINE FILE` checks that main returns 0 after the pipeline, and again after a following O2.
 runs = f"bash {shlex.quote(str(Path(__file__).parent / 'runs.sh'))} %opt"
+compare_sizes = f"bash {shlex.quote(str(Path(__file__).parent / 'no_larger.sh'))}"
 # LLVM reads padding and spare bits on purpose, so only the addresses are checked.
 memcheck = "valgrind -q --error-exitcode=99 --undef-value-errors=no " if "valgrind" in lit_config.params else ""
 if memcheck:
     config.available_features.add("valgrind")
 config.substitutions += [
     ("%runs", runs),
-    ("%no_larger", f"bash {shlex.quote(str(Path(__file__).parent / 'no_larger.sh'))}"),
+    ("%no_larger", f"{compare_sizes} 0"),
+    ("%smaller", f"{compare_sizes} 1"),
     # Succeeds if the object, executable or text holds a function that the size passes made.
     ("%shares", "grep -caE '[.](outlined|merged|shared)'"),
     ("%every_rewrite", "env WHITTLE_OPTIONS='whittle-shrink<no-cost>'"),

@@ -55,13 +55,13 @@ impl<'a> Build<'a> {
     }
 
     fn with_plugin(input: &OwnedModule<'a>, pipeline: &str) -> Result<Self> {
-        let module = input.clone();
+        let module = input.clone_in_order();
         run_pipeline(*module, pipeline)?;
         module.verify().map(|()| Self::new(module))
     }
 
     fn without_plugin(input: &OwnedModule<'a>, pipeline: &str) -> Result<Self> {
-        let module = input.clone();
+        let module = input.clone_in_order();
         let passes = top_level_passes(pipeline).filter(|pass| !pass.starts_with("whittle-")).join(",");
         if !passes.is_empty() {
             module.run_passes(&passes)?;
@@ -120,7 +120,7 @@ pub fn compare(plain: &Build, shrunk: &Build, pipeline: &str, wanted: &[Promise]
 }
 
 fn stripped<'a>(module: &OwnedModule<'a>) -> OwnedModule<'a> {
-    let copy = module.clone();
+    let copy = module.clone_in_order();
     copy.strip_debug_info();
     copy
 }

@@ -1,7 +1,7 @@
 //! What a target's calls, linkers and back end are like.
 
-use crate::llvm::Module;
 use crate::llvm::backend::{ObjectFormat, Triple};
+use crate::llvm::{Function, Module, Place};
 
 #[derive(Clone, Copy)]
 pub struct Target(Triple);
@@ -39,11 +39,6 @@ impl Target {
         self.is_general_purpose() && self.0.has_back_end && self.0.format != ObjectFormat::Other
     }
 
-    /// Whether the back end may outline repeats by itself, in code that is optimized for size.
-    pub fn has_machine_outliner(self) -> bool {
-        self.is(&["aarch64", "arm", "thumb", "riscv"])
-    }
-
     pub fn lacks_indirect_calls(self) -> bool {
         self.is(&["spir", "nvptx", "amdgcn", "r600", "dxil"])
     }
@@ -57,4 +52,27 @@ impl Target {
     pub fn links_by_section(self) -> bool {
         matches!(self.0.format, ObjectFormat::Elf | ObjectFormat::Coff)
     }
+}
+
+/// Whether the back end outlines repeats by itself. It does so at `-Oz`, and on 32-bit Arm only for microcontrollers.
+pub fn has_machine_outliner(module: Module) -> bool {
+    let (target, triple) = (Target::of(module), module.triple());
+    let architecture = triple.split('-').next().unwrap_or_default();
+    let is_microcontroller = architecture.ends_with('m') && architecture != "arm" || architecture.contains("m.");
+    (target.is(&["aarch64", "riscv"]) || target.is(&["arm", "thumb"]) && is_microcontroller)
+        && module.definitions().any(|function| function.attributes().has(Place::Function, "minsize"))
+}
+
+/// The bytes of each function's unwind entry that do not reach the program. On 32-bit Arm, linkers keep one entry of
+/// `.ARM.exidx` for a whole row of functions that cannot be unwound.
+pub fn unwind_bytes_spared(module: Module) -> f32 {
+    const ENTRY_BYTES: f32 = 8.0;
+    let target = Target::of(module);
+    let cannot_unwind = |function: Function| {
+        let has = |name| function.attributes().has(Place::Function, name);
+        has("nounwind") && !has("uwtable") && function.personality().is_none()
+    };
+    let has_one_entry =
+        target.is(&["arm", "thumb"]) && target.format() == ObjectFormat::Elf && module.definitions().all(cannot_unwind);
+    if has_one_entry { ENTRY_BYTES } else { 0.0 }
 }

@@ -59,6 +59,13 @@ impl Drop for Context {
     }
 }
 
+impl OwnedModule<'_> {
+    /// A slower copy, which compiles to the same code. The back end heeds the order of uses, which `clone` loses.
+    pub fn clone_in_order(&self) -> Self {
+        Self(Module(unsafe { WhittleCloneInOrder(self.0.0) }), PhantomData)
+    }
+}
+
 impl Clone for OwnedModule<'_> {
     fn clone(&self) -> Self {
         Self(Module(unsafe { LLVMCloneModule(self.0.0) }), PhantomData)

@@ -134,7 +134,7 @@ fn run(function: Function, host: Host, settings: Settings) -> Change {
     let narrow =
         |remarks, before_edit: &mut dyn FnMut()| narrow(&Job::new(function, host, settings, remarks), before_edit);
     if is_for_size && measure::obstacle(function.module(), [function]).is_none() {
-        trial::unless_larger(function, host, remarks, narrow)
+        trial::if_smaller(function, host, remarks, narrow)
     } else {
         narrow(remarks, &mut || {})
     }

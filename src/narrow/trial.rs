@@ -1,11 +1,14 @@
-//! In code that is optimized for size, a narrowing stays only if the real back end makes the function no larger.
+//! In code that is optimized for size, a narrowing stays only if the real back end makes the function smaller.
 
 use crate::llvm::{Function, Host, Remarks, backend::Snapshot};
 use crate::pass::Change;
 use crate::size::measure::Batch;
 
+/// A trial can be off by about this many bytes for the root of the function's, since it has stand-ins for variables.
+const NOISE: f32 = 0.15;
+
 /// `narrow` edits the function, and calls its second argument before each edit.
-pub fn unless_larger(
+pub fn if_smaller(
     function: Function,
     host: Host,
     remarks: Remarks,
@@ -20,14 +23,14 @@ pub fn unless_larger(
         return if remarks.wanted() { narrow(remarks, &mut || {}) } else { change };
     };
     let [old, new] = [old_code, copy()].map(|batch| Some(batch.measure(host)?.remove(&function)?.bytes));
-    let has_grown = old.zip(new).is_none_or(|(old, new)| new > old);
-    if !has_grown && !remarks.wanted() {
+    let is_smaller = old.zip(new).is_some_and(|(old, new)| old - new > NOISE * old.sqrt());
+    if is_smaller && !remarks.wanted() {
         return change;
     }
     host.forget(function);
     snapshot.restore();
-    if has_grown {
-        remarks.missed("TakenBack", function, || format!("{} stays as it was: it would grow", function.name()));
+    if !is_smaller {
+        remarks.missed("TakenBack", function, || format!("{} stays as it was: it would not shrink", function.name()));
     } else {
         // Only now is it known that the remarks are true.
         narrow(remarks, &mut || {});

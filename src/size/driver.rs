@@ -12,12 +12,13 @@ use super::stages::{Round, STAGES, Stage};
 use super::summary::Summary;
 use super::verdict;
 use crate::analysis::opt_out;
-use crate::analysis::target::Target;
+use crate::analysis::target::{Target, unwind_bytes_spared};
 use crate::llvm::{Function, Host, Module, Remarks};
 use crate::pass::{Change, Pass};
 use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
+use std::time::Instant;
 
 /// A size pass that runs the stages of each of `parts`, which are names of passes, with their settings.
 pub fn pass(parts: Vec<(&'static str, Settings)>) -> Pass {
@@ -94,8 +95,10 @@ impl Driver {
         number: usize,
     ) -> Result<FxHashSet<Function>> {
         let (remarks, is_measured) = (Remarks::new(stage.pass, self.module), settings.cost && self.obstacle.is_none());
-        let model = Model::for_module(self.module, self.obstacle.is_none());
+        let spared = if settings.lto { unwind_bytes_spared(self.module) } else { 0.0 };
+        let model = Model::for_module(self.module, self.obstacle.is_none()).sparing(spared);
         self.summary.start();
+        let started = Instant::now();
         self.editor.begin(is_measured.then(|| std::mem::take(&mut self.measurements)), remarks);
         let mut round = Round {
             functions,
@@ -110,7 +113,7 @@ impl Driver {
         };
         (stage.run)(&mut round)?;
         let (expected, mut budget) = round.admission.close();
-        let verdict = verdict::judge(round.editor, expected, budget.as_mut(), settings);
+        let verdict = verdict::judge(round.editor, expected, budget.as_mut(), settings, spared);
         if verdict.back_end_failed {
             self.obstacle = Some("the back end reported an error");
         }
@@ -122,6 +125,8 @@ impl Driver {
             self.eligibility.forget(function);
             self.frequencies.forget(function);
         }
+        let result = if outcome.has_changed { "changes the module" } else { "changes nothing" };
+        log::debug!("round {number} of {} {result}, in {:.3} s", stage.name, started.elapsed().as_secs_f32());
         if outcome.has_changed {
             self.summary.note(stage.name, outcome.data_saving as i64);
         }

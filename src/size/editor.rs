@@ -3,7 +3,7 @@
 //! A round is a transaction. The editor keeps the old body of each function that a stage changes, and erases nothing
 //! before the end. So `verdict` can take the round back for any one function: old bodies never need a new function.
 
-use super::audit::Audit;
+use super::audit::{Audit, Gain};
 use super::measure::{Batch, Measurements};
 use super::share::callees::called_by_address;
 use super::transaction::{Backup, Bond, Forward, Original, Transaction};
@@ -42,7 +42,7 @@ struct Pending {
 
 pub struct Outcome {
     pub has_changed: bool,
-    /// The audit has overruled the verdict.
+    /// The round saved too little for the object as a whole.
     pub is_undone: bool,
     pub data_saving: f32,
     /// The functions that changed, are new, or were put off.
@@ -67,11 +67,13 @@ pub struct Editor {
     /// As they were before the first change.
     recursive: Option<FxHashSet<Function>>,
     spare_stack: FxHashMap<Function, u64>,
+    /// Of all rounds.
+    gain: Gain,
 }
 
 impl Editor {
     pub fn new(module: Module, host: Host) -> Self {
-        let (transaction, pending, new_functions, origins, refused, recursive, spare_stack) = Default::default();
+        let (transaction, pending, new_functions, origins, refused, recursive, spare_stack, gain) = Default::default();
         Self {
             module,
             host,
@@ -83,6 +85,7 @@ impl Editor {
             refused,
             recursive,
             spare_stack,
+            gain,
         }
     }
 
@@ -275,11 +278,14 @@ impl Editor {
         self.take_back(&verdict.kept);
         let Pending { audit, mut doomed, local_names, mut fresh, notes, tables, has_settled } =
             std::mem::take(&mut self.pending);
-        let audit = audit.filter(|_| verdict.is_marginal && !verdict.kept.is_empty());
-        let is_undone = audit.is_some_and(|audit| audit.has_grown(self.module, self.host, verdict.data_saving));
+        let gain = self.gain.plus(verdict.gain);
+        let passes = |audit: Audit| audit.passes(self.module, self.host, gain, verdict.data_saving);
+        let is_undone = !verdict.kept.is_empty() && !audit.is_none_or(passes);
         if is_undone {
             (verdict.kept, verdict.measurements, verdict.data_saving) = Default::default();
             self.take_back(&verdict.kept);
+        } else {
+            self.gain = gain;
         }
         let Transaction { changed, created, .. } = std::mem::take(&mut self.transaction);
         let (mut thunks, has_changed) = (Vec::new(), has_settled || !verdict.kept.is_empty());

@@ -18,6 +18,9 @@ const ALLOWED_SHARE: f32 = 0.04;
 /// The variance of a function's bytes after a small edit, for each of its instructions.
 const NOISE: f32 = 2.0;
 
+/// Beyond this many phis, markers and jumps, a return is taken to follow.
+const MOST_STEPS_TO_RETURN: usize = 64;
+
 /// What an edit must leave alone to be sure to keep a function's jumps, and about the size of its frame.
 #[derive(PartialEq)]
 pub struct Silhouette {
@@ -43,12 +46,20 @@ impl Silhouette {
     }
 }
 
-/// The back end copies returns into the blocks before them, so any `tail` call that ends its block may become a jump.
+/// The back end copies a return into the blocks before it, so a `tail` call may become a jump if only jumps lie between.
 fn may_be_jump(call: Inst) -> bool {
-    let mut rest = std::iter::successors(call.next(), |inst| inst.next()).filter(|&inst| hint(inst).is_none());
-    let ends_block =
-        |last: Inst| last.opcode() == Opcode::Ret || last.opcode() == Opcode::Br && last.condition().is_none();
-    call.as_call().is_some_and(|call| call.tail_kind() == TailKind::Tail) && rest.next().is_some_and(ends_block)
+    let onward = |inst: &Inst| match inst.opcode() {
+        Opcode::Br if inst.condition().is_none() => inst.successors().next()?.insts().next(),
+        _ => inst.next(),
+    };
+    let makes_code = |inst: &Inst| match inst.opcode() {
+        Opcode::Br => inst.condition().is_some(),
+        Opcode::Phi | Opcode::Trunc | Opcode::BitCast | Opcode::ExtractValue => false,
+        _ => hint(*inst).is_none(),
+    };
+    let mut rest = std::iter::successors(call.next(), onward).take(MOST_STEPS_TO_RETURN);
+    call.as_call().is_some_and(|call| call.tail_kind() == TailKind::Tail)
+        && rest.find(makes_code).is_none_or(|inst| inst.opcode() == Opcode::Ret)
 }
 
 /// The instructions that make code, which are the same with and without debug info.

@@ -5,7 +5,7 @@
 //! changed too, and otherwise costs a thunk. The best choice is a maximum-weight closure, which is a minimum cut.
 
 use super::admission::linked_share;
-use super::audit;
+use super::audit::Gain;
 use super::budget::{Budget, Growth};
 use super::editor::Editor;
 use super::estimate::Estimate;
@@ -47,8 +47,8 @@ pub struct Verdict {
     pub measurements: Option<Measurements>,
     /// Of the bonds that stay.
     pub data_saving: f32,
-    /// It saves so little that the rest of the module may tip the balance.
-    pub is_marginal: bool,
+    /// Of the functions that stay changed.
+    pub gain: Gain,
     pub back_end_failed: bool,
 }
 
@@ -75,7 +75,14 @@ struct Judge<'a> {
     verdict: Verdict,
 }
 
-pub fn judge(editor: &mut Editor, expected: Estimate, budget: Option<&mut Budget>, settings: &Settings) -> Verdict {
+/// The linker takes `spared` bytes off each function.
+pub fn judge(
+    editor: &mut Editor,
+    expected: Estimate,
+    budget: Option<&mut Budget>,
+    settings: &Settings,
+    spared: f32,
+) -> Verdict {
     let before = editor.transaction.before.take();
     let mut judge = Judge::new(&editor.transaction);
     judge.check_canaries();
@@ -90,7 +97,7 @@ pub fn judge(editor: &mut Editor, expected: Estimate, budget: Option<&mut Budget
         return Verdict { back_end_failed: true, ..Verdict::default() };
     };
     known.extend(old);
-    judge.weigh(&known, &new, settings);
+    judge.weigh(&known, &new, settings, spared);
     judge.check_promises(&known, &new);
     if let Some(budget) = budget {
         judge.keep_within(budget);
@@ -204,7 +211,7 @@ impl<'a> Judge<'a> {
         *self.items.get_index(at).expect("it is in range").0
     }
 
-    fn weigh(&mut self, old: &Measurements, new: &Measurements, settings: &Settings) {
+    fn weigh(&mut self, old: &Measurements, new: &Measurements, settings: &Settings, spared: f32) {
         for (function, item) in &mut self.items {
             let original = self.transaction.changed.get(function);
             if let Some(original) = original.filter(|_| !new.contains_key(function)) {
@@ -213,15 +220,18 @@ impl<'a> Judge<'a> {
             }
             let before = old.get(function).filter(|_| !item.is_new);
             let after = new.get(function).filter(|_| !self.verdict.unused.contains(function));
-            let [before, after] =
-                [before, after].map(|code| code.map_or((0.0, 0.0), |code| (code.bytes, code.folded_bytes)));
+            let [before, after] = [before, after].map(|code| {
+                code.map_or((0.0, 0.0), |code| {
+                    (code.bytes - spared, code.folded_bytes - spared * code.folded_bytes / code.bytes.max(1.0))
+                })
+            });
             self.verdict.bytes.insert(*function, (before.0.round() as i64, after.0.round() as i64));
             let (plain, folded) = (before.0 - after.0, before.1 - after.1);
             let linked = |saving: f32| saving.min(saving * linked_share(*function, settings));
             let least = if settings.icf { plain.min(folded) } else { plain };
             item.saving = linked(least) - if item.is_new { MARGIN } else { 0.0 };
             item.worth = item.saving + UNFOLDED_SHARE * linked(plain - least) - original.map_or(0.0, |it| it.penalty);
-            item.thunk_price = price(new[function].bytes);
+            item.thunk_price = price(new[function].bytes - spared);
         }
         for bond in &self.transaction.bonds {
             let first = &mut self.items[&bond.functions[0]];
@@ -360,7 +370,8 @@ impl<'a> Judge<'a> {
             .filter_map(|(function, _)| self.verdict.bytes.get(function))
             .map(|(before, _)| before)
             .sum::<i64>();
-        self.verdict.is_marginal = audit::is_marginal(kept.map(|(_, item)| item.saving).sum(), changed_bytes as f32);
+        self.verdict.gain =
+            Gain { saving: kept.map(|(_, item)| item.saving).sum(), changed_bytes: changed_bytes as f32 };
         self.verdict.measurements = measured.map(|(mut known, new)| {
             known.retain(|function, _| !self.verdict.kept.contains(function));
             known.extend(new.into_iter().filter(|(function, _)| self.verdict.kept.contains(function)));

@@ -83,7 +83,7 @@ pub struct Object {
 
 impl Object {
     pub fn compile(module: &OwnedModule, may_outline: bool) -> Result<Self> {
-        let copy = module.clone();
+        let copy = module.clone_in_order();
         // A private function would have no symbol.
         let private = copy.definitions().filter(|function| function.linkage() == Linkage::Private);
         private.for_each(|function| function.set_linkage(Linkage::Internal));

@@ -4,19 +4,20 @@
 //! function, which follow from the runs of the calls to it. Its *penalty* is the price of one more instruction there.
 
 use super::{Model, Term};
-use crate::llvm::{Function, Opcode, Place};
+use crate::llvm::{Function, Opcode, Place, Type, Value};
 use crate::size::share::properties::wants_speed;
 use crate::size::share::stream::{BlockInfo, FunctionInfo, Pos, Stream};
+use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// The penalty of a block that runs once, in instructions' bytes: at -Oz, and at -Os.
-const RATE: f32 = 0.27;
-const SPEED_RATE: f32 = 2.2;
+const RATE: f32 = 0.24;
+const SPEED_RATE: f32 = 1.92;
 /// The turns of a loop, and how many loops around a block count.
 const TURNS: f32 = 8.0;
-const DEEPEST: u32 = 2;
+const DEEPEST: u32 = 3;
 /// The entries that callers out of sight are taken to make, and the bounds on those of any function.
 const UNSEEN_ENTRIES: f32 = 3.0;
 const LEAST_ENTRIES: f32 = 0.03;
@@ -65,37 +66,72 @@ impl Frequencies {
     }
 
     fn count_entries(&mut self, stream: &Stream, runs: &[f32], is_cold: impl Fn(Function) -> bool) -> Vec<f32> {
-        let indices: FxHashMap<Function, usize> = stream.functions.iter().map(|info| info.function).zip(0..).collect();
-        let mut calls = Vec::new();
-        let mut seen = vec![0; indices.len()];
-        for node in stream.nodes.iter().filter(|node| node.is_call) {
-            let callee = node.instruction().as_call().and_then(|call| indices.get(&call.target()?));
-            let Some(&callee) = callee else { continue };
-            let caller = stream.blocks[node.block as usize].function as usize;
-            seen[callee] += 1;
-            calls.extend((caller != callee).then_some((caller, callee, runs[node.block as usize])));
-        }
+        let calls = Calls::of(stream, runs);
         let settled = |info: &FunctionInfo| {
             if is_cold(info.function) { Some(0.0) } else { self.entries.get(&info.function).copied() }
         };
         let settled = stream.functions.iter().map(settled).collect_vec();
-        let unseen = |(info, seen): (&FunctionInfo, usize)| {
-            let is_closed = info.function.linkage().is_local() && info.function.uses().nth(seen).is_none();
-            if is_closed { 0.0 } else { UNSEEN_ENTRIES }
-        };
-        let unseen = stream.functions.iter().zip(seen).map(unseen).collect_vec();
         let mut entries = settled.iter().map(|known| known.unwrap_or(1.0)).collect_vec();
         for _ in 0..CALL_DEPTH {
-            let mut sums = unseen.clone();
-            calls.iter().for_each(|&(caller, callee, runs)| sums[callee] += entries[caller] * runs);
-            entries = settled
-                .iter()
-                .zip(sums)
-                .map(|(known, sum)| known.unwrap_or(sum.clamp(LEAST_ENTRIES, MOST_ENTRIES)))
-                .collect();
+            let bounded = calls.made(&entries).into_iter().map(|sum| sum.clamp(LEAST_ENTRIES, MOST_ENTRIES));
+            entries = settled.iter().zip(bounded).map(|(known, guess)| known.unwrap_or(guess)).collect();
         }
         self.entries.extend(stream.functions.iter().map(|info| info.function).zip(entries.iter().copied()));
         entries
+    }
+}
+
+/// The call graph of a stream's functions, by their indices. Each call has its runs for one entry of its caller.
+struct Calls {
+    direct: Vec<(usize, usize, f32)>,
+    by_type: IndexMap<Type, PointerCalls>,
+    unseen_entries: Vec<f32>,
+}
+
+/// Calls through pointers are shared evenly among the functions of their type whose addresses are taken.
+#[derive(Default)]
+struct PointerCalls {
+    callers: Vec<(usize, f32)>,
+    callees: Vec<usize>,
+}
+
+impl Calls {
+    fn of(stream: &Stream, runs: &[f32]) -> Self {
+        let indices: FxHashMap<Function, usize> = stream.functions.iter().map(|info| info.function).zip(0..).collect();
+        let mut calls = Self { direct: Vec::new(), by_type: IndexMap::new(), unseen_entries: Vec::new() };
+        let mut seen = vec![0; indices.len()];
+        for node in stream.nodes.iter().filter(|node| node.is_call) {
+            let Some(call) = node.instruction().as_call() else { continue };
+            let (caller, runs) = (stream.blocks[node.block as usize].function as usize, runs[node.block as usize]);
+            match call.target().map(|callee| indices.get(&callee)) {
+                Some(Some(&callee)) => {
+                    seen[callee] += 1;
+                    calls.direct.extend((caller != callee).then_some((caller, callee, runs)));
+                }
+                Some(None) => {}
+                None => calls.by_type.entry(call.function_type()).or_default().callers.push((caller, runs)),
+            }
+        }
+        for (index, FunctionInfo { function, .. }) in stream.functions.iter().enumerate() {
+            let is_closed = function.linkage().is_local() && function.uses().nth(seen[index]).is_none();
+            calls.unseen_entries.push(if is_closed { 0.0 } else { UNSEEN_ENTRIES });
+            let is_call = |user: Value| user.as_call().is_some_and(|it| it.target() == Some(*function));
+            if let Some(of_type) = calls.by_type.get_mut(&function.value_type()) {
+                of_type.callees.extend((!function.users().all(is_call)).then_some(index));
+            }
+        }
+        calls
+    }
+
+    /// How often each function is called, if each is entered that often.
+    fn made(&self, entries: &[f32]) -> Vec<f32> {
+        let mut sums = self.unseen_entries.clone();
+        self.direct.iter().for_each(|&(caller, callee, runs)| sums[callee] += entries[caller] * runs);
+        for PointerCalls { callers, callees } in self.by_type.values() {
+            let all: f32 = callers.iter().map(|&(caller, runs)| entries[caller] * runs).sum();
+            callees.iter().for_each(|&callee| sums[callee] += all / callees.len() as f32);
+        }
+        sums
     }
 }
 

@@ -1,7 +1,7 @@
 //! What each target's code costs.
 
 use super::Term;
-use crate::analysis::target::Target;
+use crate::analysis::target::{Target, has_machine_outliner};
 use crate::llvm::Module;
 
 #[derive(Clone)]
@@ -47,11 +47,17 @@ impl Model {
         (2.2 * (1.0 - self.outliner_discount) * repeated).powi(2)
     }
 
+    /// The same model, where the linker takes that many bytes off each function.
+    pub fn sparing(mut self, bytes: f32) -> Self {
+        self.weights[Term::Function as usize] = (self[Term::Function] - bytes).max(0.0);
+        self
+    }
+
     /// A target with no weights of its own borrows those of a similar one. Unless its rewrites will be measured, they
     /// must then save by a wide margin.
     pub fn for_module(module: Module, is_measured: bool) -> Self {
         let (target, triple) = (Target::of(module), module.triple());
-        let arch = triple.split('-').next().unwrap_or_default();
+        let discount = if has_machine_outliner(module) { 0.9 } else { 1.0 };
         let is = |starts: &[&str]| target.is(starts);
         let x86_64 = Self {
             weights: weights("x86_64"),
@@ -78,17 +84,9 @@ impl Model {
         };
         match () {
             _ if is(&["x86_64"]) => x86_64,
-            _ if is(&["aarch64"]) => Self { copy_bits: 256, ..risc("aarch64", 8, 8, 10, 18, 0.9) },
-            // Of Arm's 32-bit targets, only the microcontrollers have the machine outliner on.
-            _ if is(&["thumb", "arm"]) => risc(
-                "thumb2",
-                4,
-                4,
-                8,
-                6,
-                if arch.ends_with('m') && arch != "arm" || arch.contains("m.") { 0.9 } else { 1.0 },
-            ),
-            _ if is(&["riscv"]) => risc("riscv64", 8, 2, 12, 15, 0.9),
+            _ if is(&["aarch64"]) => Self { copy_bits: 256, ..risc("aarch64", 8, 8, 10, 18, discount) },
+            _ if is(&["thumb", "arm"]) => risc("thumb2", 4, 4, 8, 6, discount),
+            _ if is(&["riscv"]) => risc("riscv64", 8, 2, 12, 15, discount),
             _ if is(&["wasm"]) => Self { register_bits: 64, copy_bits: 128, ..risc("wasm32", 1000, 1, 0, 1000, 1.0) },
             _ if is_measured && is(&["i386", "s390x"]) => risc("x86_64", 5, 2, 4, 4, 1.0),
             _ if is_measured && is(&["avr", "msp430"]) => risc("aarch64", 4, 2, 8, 6, 1.0),

@@ -14,6 +14,9 @@ use xxhash_rust::xxh3::xxh3_64;
 /// A WebAssembly function's entry in the list of types, and the length before its code.
 const WASM_FUNCTION_BYTES: f32 = 3.0;
 
+/// An entry of `.eh_frame` with no instructions.
+const LEAST_UNWIND_BYTES: usize = 20;
+
 /// Parts of the names of the sections that hold a trial's variables, which are the same before and after a rewrite.
 const VARIABLES: [&str; 2] = ["whittle.variable", "_MergedGlobals"];
 
@@ -99,7 +102,11 @@ fn share_unwind_entries(file: &File, frames: &Section, mut add: impl FnMut(Secti
         let bytes = 4 + file.endianness().read_u32(length.try_into()?) as usize;
         // A function's address follows the entry's length and its link to the common part.
         let section = targets.get(&(entry as u64 + 8)).and_then(|relocation| target_section(file, relocation));
-        section.into_iter().for_each(|section| add(section, bytes as f32));
+        // The last entry is padded further than the others, with zeros.
+        let padding = data[entry..entry + bytes].iter().rev().take_while(|&&byte| byte == 0).count();
+        let is_last = entry + bytes == data.len();
+        let own = if is_last && padding >= 4 && bytes - 4 >= LEAST_UNWIND_BYTES { bytes - 4 } else { bytes };
+        section.into_iter().for_each(|section| add(section, own as f32));
         entry += bytes;
     }
     Ok(())
