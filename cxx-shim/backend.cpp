@@ -224,6 +224,9 @@ void WhittleDisposeTrial(WhittleTrial *Trial) { delete Trial; }
 void WhittleAddToTrial(WhittleTrial *Trial, LLVMValueRef Ref, WhittleText Name) {
   Function &F = *unwrap<Function>(Ref);
   auto Linkage = F.hasPrivateLinkage() ? GlobalValue::InternalLinkage : F.getLinkage();
+  // On COFF, the symbol of a weak function that is no comdat lies in no section.
+  if (F.isWeakForLinker() && tripleOf(Trial->Copies).isOSBinFormatCOFF())
+    Linkage = GlobalValue::ExternalLinkage;
   Function *Copy = Function::Create(F.getFunctionType(), Linkage, F.getAddressSpace(), view(Name), &Trial->Copies);
   Copy->setAttributes(F.getAttributes());
   Copy->setCallingConv(F.getCallingConv());

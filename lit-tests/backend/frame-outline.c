@@ -2,6 +2,15 @@
 // RUN: %clang -Oz -fstack-usage -c %s -o %t.o && FileCheck %s < %t.su
 // CHECK: maybe{{.}}4{{[0-2][0-9][0-9]}}{{.}}static
 // RUN: %clang -Oz -DSIZE=4 -c %s -o %t.o && %shares %t.o
+
+// The same holds where there is no trial, as in a module with a collector.
+// DEFINE: %{size} = 4096
+// DEFINE: %{unmeasured} = clang -Oz -DSIZE=%{size} -S -emit-llvm %s -o %t.ll && \
+// DEFINE:   echo 'define void @collected() gc "shadow-stack" { ret void }' >> %t.ll && \
+// DEFINE:   %opt -passes='whittle-outline<no-speed>' -S %t.ll
+// RUN: %{unmeasured} | not %shares
+// REDEFINE: %{size} = 4
+// RUN: %{unmeasured} | %shares
 void fill(char *, int), note(int); int check(char *, int);
 #ifndef SIZE
 #define SIZE 4096

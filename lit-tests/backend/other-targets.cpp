@@ -9,6 +9,10 @@
 // RUN: %{halves}
 // REDEFINE: %{flags} = --target=s390x-linux-gnu
 // RUN: %{halves}
+
+// On COFF, templates are weak symbols, which a trial must find all the same.
+// RUN: %clang --target=x86_64-w64-windows-gnu -Oz -c %s -o %t.o -Rpass=whittle-summary 2>&1 | FileCheck %s
+// CHECK: the module's code goes from {{.*}} merge saves
 struct S{S(int);~S();int*p;}; struct Ex{int c;}; void use(S&,int); int log(const char*,int);
 template<int N> int f(int x){ S a(x); S b(x+N); try{ use(a,N); S c(N*3); use(c,x); use(b,x*N); if(x>N) throw Ex{N}; }catch(Ex&e){ log("e",e.c+N); return -1; }catch(...){ log("all",N); throw; } use(a,1); use(b,2); return log("ok",x); }
 template<int N> int g(int x) noexcept { int t=0; for(int i=0;i<x;i++){ t+=log("a",i*N); t^=log("b",t+N); t-=log("c",t>>2); t*=log("d",t|N);} return t; }

@@ -39,6 +39,11 @@ impl Target {
         self.is_general_purpose() && self.0.has_back_end && self.0.format != ObjectFormat::Other
     }
 
+    /// WebAssembly's own exceptions use funclets.
+    pub fn drops_landing_pads(self) -> bool {
+        self.0.format == ObjectFormat::Wasm
+    }
+
     pub fn lacks_indirect_calls(self) -> bool {
         self.is(&["spir", "nvptx", "amdgcn", "r600", "dxil"])
     }

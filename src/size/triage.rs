@@ -18,23 +18,26 @@ const ALLOWED_SHARE: f32 = 0.04;
 /// The variance of a function's bytes after a small edit, for each of its instructions.
 const NOISE: f32 = 2.0;
 
+/// So much stack may stop being shared at no harm.
+const SMALL_SLOT_BYTES: u64 = 32;
 /// Beyond this many phis, markers and jumps, a return is taken to follow.
 const MOST_STEPS_TO_RETURN: usize = 64;
 
 /// What an edit must leave alone to be sure to keep a function's jumps, and about the size of its frame.
 #[derive(PartialEq)]
 pub struct Silhouette {
-    slots: usize,
+    /// The bytes of each.
+    slots: Vec<u64>,
     lifetime_markers: usize,
     tail_callees: Vec<Value>,
 }
 
 impl Silhouette {
     pub fn of(function: Function) -> Self {
-        let mut silhouette = Self { slots: 0, lifetime_markers: 0, tail_callees: Vec::new() };
+        let mut silhouette = Self { slots: Vec::new(), lifetime_markers: 0, tail_callees: Vec::new() };
         for inst in function.insts() {
             match (inst.opcode(), hint(inst)) {
-                (Opcode::Alloca, _) => silhouette.slots += 1,
+                (Opcode::Alloca, _) => silhouette.slots.push(inst.alloca_bytes().unwrap_or(0)),
                 (_, Some(Hint::LifetimeStart | Hint::LifetimeEnd)) => silhouette.lifetime_markers += 1,
                 (Opcode::Call, None) if may_be_jump(inst) => {
                     silhouette.tail_callees.extend(inst.operands().next_back())
@@ -43,6 +46,11 @@ impl Silhouette {
             }
         }
         silhouette
+    }
+
+    pub fn may_share_large_slots(&self) -> bool {
+        let all_but_largest = self.slots.iter().sorted().rev().skip(1).fold(0u64, |sum, &it| sum.saturating_add(it));
+        self.lifetime_markers > 0 && all_but_largest > SMALL_SLOT_BYTES
     }
 }
 

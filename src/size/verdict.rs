@@ -88,7 +88,12 @@ pub fn judge(
     judge.check_canaries();
     judge.check_declarations();
     judge.check_addresses(settings.callees().within(editor.module, Target::of(editor.module)));
-    let Some((mut known, mut old_bodies)) = before else { return judge.finish(None) };
+    let Some((mut known, mut old_bodies)) = before else {
+        if settings.cost {
+            judge.check_slots();
+        }
+        return judge.finish(None);
+    };
     let mut unmeasured = triage::unmeasured(editor.module, &editor.transaction, expected, budget.as_deref());
     let Some((old, new)) = judge.measure(editor, &mut unmeasured).and_then(|new| {
         unmeasured.iter().for_each(|&function| old_bodies.remove(function));
@@ -156,6 +161,15 @@ impl<'a> Judge<'a> {
             };
             if has_canary != original.had_canary {
                 self.forbid(function, format!("it would {} a stack canary", if has_canary { "gain" } else { "lose" }));
+            }
+        }
+    }
+
+    /// Slots with separate lives share their stack. Without a trial, nothing shows that they still do.
+    fn check_slots(&mut self) {
+        for (&function, original) in &self.transaction.changed {
+            if original.forward != Some(Forward::Twin) && original.silhouette.may_share_large_slots() {
+                self.forbid(function, "its stack might grow, and no trial can tell".into());
             }
         }
     }

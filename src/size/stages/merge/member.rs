@@ -2,6 +2,7 @@
 
 use crate::analysis::hash::mix;
 use crate::analysis::references::globals_in;
+use crate::analysis::target::Target;
 use crate::llvm::{Function, Global, Opcode, Place};
 use crate::size::estimate::{Frame, Prices};
 use crate::size::share::identity::{callers, is_discardable};
@@ -72,6 +73,13 @@ impl<'a> Member<'a> {
             || has("alwaysinline")
             || info.nodes.clone().any(|pos| stream[pos].mobility == Mobility::Pinned)
         {
+            return None;
+        }
+        // What only a dropped pad names need not be defined, but in a shared body another member's code may name it.
+        if Target::of(function.module()).drops_landing_pads()
+            && info.nodes.clone().any(|pos| stream[pos].opcode == Opcode::LandingPad)
+        {
+            round.admission.explain(function, || format!("{} is not merged: it has landing pads", function.name()));
             return None;
         }
         let is_aligned =
