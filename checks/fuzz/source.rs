@@ -29,14 +29,13 @@ const PIPELINES: [&str; 6] = [
 ];
 
 /// The passes that work within one function, and all that `effort=max` runs.
-const SEARCHING_PIPELINES: [&str; 9] = [
+const SEARCHING_PIPELINES: [&str; 8] = [
     "whittle-inline<no-cost>",
     "whittle-tables<no-cost>",
     "whittle-reroll<no-cost>",
     "whittle-tails<no-cost>",
     "whittle-variants<no-cost>",
     "whittle-frames<no-cost;effort=max>",
-    "whittle-conventions<no-cost>",
     "whittle-shrink<no-cost;effort=max>",
     "whittle-shrink<effort=max>",
 ];

@@ -1,6 +1,6 @@
 ; RUN: %opt -passes='whittle-tails<no-cost>' -S %s | FileCheck %s
 ; RUN: %runs 'whittle-tails<no-cost>' %s
-; RUN: %opt -passes='whittle-shrink<no-cost;effort=max;no-whittle-tails;no-whittle-merge;no-whittle-outline;no-whittle-variants;no-whittle-conventions>' -S %s | FileCheck %s --check-prefix=OFF
+; RUN: %opt -passes='whittle-shrink<no-cost;effort=max;no-whittle-tails;no-whittle-merge;no-whittle-outline;no-whittle-variants>' -S %s | FileCheck %s --check-prefix=OFF
 ; OFF-LABEL: @arms(
 ; OFF-COUNT-3: call i32 @note(
 

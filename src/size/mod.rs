@@ -70,7 +70,7 @@ macro_rules! part {
 
 /// In the order in which they run. Whole functions come first, since any other edit to two near-copies may hide that they
 /// are. What needs no call comes before outlining, and choices for the back end come last.
-pub static PARTS: [Part; 9] = [
+pub static PARTS: [Part; 8] = [
     part!("whittle-merge", Always),
     part!("whittle-inline", AtMax),
     part!("whittle-tables", AtMax),
@@ -79,7 +79,6 @@ pub static PARTS: [Part; 9] = [
     part!("whittle-outline", Always),
     part!("whittle-variants", AtMax),
     part!("whittle-frames", WithCosts),
-    part!("whittle-conventions", AtMax),
 ];
 
 fn alone(name: &'static str, options: &mut Options) -> Result<Pass> {

@@ -95,16 +95,12 @@ pub fn run(round: &mut Round) -> Result<()> {
             round.editor.allow_joined_jumps(function);
             round.editor.expect(function, saving, penalty);
         }
-        add_frame_pointer(function);
+        function.set_string_attribute(ATTRIBUTE, b"all");
         round
             .editor
             .describe("FramePointer", function.into(), None, || format!("{} gets a frame pointer", function.name()));
     }
     Ok(())
-}
-
-pub fn add_frame_pointer(function: Function) {
-    function.set_string_attribute(ATTRIBUTE, b"all");
 }
 
 fn lacks_frame_pointer(function: Function) -> bool {

@@ -1,7 +1,6 @@
 //! The rewrites. Each stage finds some, proposes them to `Round::admission`, and makes those that are admitted through
 //! `Round::editor`.
 
-mod conventions;
 mod fold;
 mod frames;
 mod inline;
@@ -32,7 +31,7 @@ pub struct Stage {
     pub run: fn(&mut Round) -> Result<()>,
 }
 
-pub const STAGES: [Stage; 10] = [
+pub const STAGES: [Stage; 9] = [
     Stage { pass: c"whittle-merge", name: "fold", rounds: 3, run: fold::run },
     Stage { pass: c"whittle-merge", name: "merge", rounds: 3, run: merge::run },
     Stage { pass: c"whittle-outline", name: "outline", rounds: 2, run: outline::run },
@@ -42,7 +41,6 @@ pub const STAGES: [Stage; 10] = [
     Stage { pass: c"whittle-tails", name: "tails", rounds: 1, run: tails::run },
     Stage { pass: c"whittle-variants", name: "variants", rounds: variants::ROUNDS, run: variants::run },
     Stage { pass: c"whittle-frames", name: "frames", rounds: 1, run: frames::run },
-    Stage { pass: c"whittle-conventions", name: "conventions", rounds: 1, run: conventions::run },
 ];
 
 /// What a stage works with, for one turn.
