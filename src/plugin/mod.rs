@@ -13,6 +13,7 @@ use anyhow::Result;
 use barrier::guard;
 use llvm_sys::prelude::{LLVMModuleRef, LLVMValueRef};
 use once_cell::sync::OnceCell;
+use percent_encoding::percent_decode;
 use std::ffi::{c_char, c_void};
 use table::Configured;
 
@@ -103,7 +104,7 @@ unsafe extern "C" fn extend(point: WhittlePoint, phase: WhittlePhase, optimizing
     };
     guard("whittle", || {
         let environment = std::env::var_os("WHITTLE_OPTIONS").unwrap_or_default();
-        let command_line = String::from_utf8_lossy(unsafe { WhittleCommandLineOption().bytes() });
+        let command_line = percent_decode(unsafe { WhittleCommandLineOption().bytes() }).decode_utf8_lossy();
         for pass in table::automatic(point, optimizing, &format!("{},{command_line}", environment.display()))? {
             assert!(unsafe { add(slot, pass) }, "a module pass cannot join at {point:?}");
         }

@@ -7,10 +7,14 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use compiler::Compiler;
 use itertools::Itertools;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use std::io::Write;
 use std::process::ExitCode;
 use std::{env, fs};
 use whittle::plugin::version::{matching, matching_rust};
+
+/// Options are percent-encoded, since Make needs brackets quoted, and `$(whittle flags)` would keep the quotes.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'=').remove(b',');
 
 /// Print the flags that load the plugin into a compiler or linker
 ///
@@ -111,7 +115,7 @@ impl Host {
     }
 
     fn flags(self, Plugin { path, digest }: &Plugin, options: &str) -> Vec<String> {
-        let settings = format!("-whittle-options=build={digest:016x},{options}");
+        let settings = format!("-whittle-options=build={digest:016x},{}", utf8_percent_encode(options, ESCAPED));
         let settings = settings.trim_end_matches(',');
         // `-load` makes `-whittle-options` known before lld reads it. `-Wl,` would split these at commas.
         let to_linker =
@@ -187,6 +191,6 @@ impl Format {
 
 /// Leaves `=` and `,` bare, unlike the usual quoting, so that `$(whittle flags clang)` works without `eval`.
 fn shell_word(flag: &str) -> String {
-    let is_plain = flag.chars().all(|character| character.is_alphanumeric() || "-_=,./+@:".contains(character));
+    let is_plain = flag.chars().all(|character| character.is_alphanumeric() || "-_=,./+@:%".contains(character));
     if is_plain { flag.to_owned() } else { format!("'{}'", flag.replace('\'', r"'\''")) }
 }
