@@ -76,13 +76,17 @@ std::unique_ptr<TargetMachine> trialMachine(const Module &M, const TargetMachine
     Relocation = Host->getRelocationModel();
   // opt sets up its target for no optimization.
   CodeGenOptLevel Level = Host && Host->getOptLevel() != CodeGenOptLevel::None ? Host->getOptLevel() : CodeGenOptLevel::Default;
-  // Some back ends, such as AVR's, ignore a function's own processor, and opt is seldom told one.
   auto First = find_if(M, [](const Function &F) { return !F.isDeclaration(); });
-  StringRef Processor = First == M.end() ? "" : First->getFnAttribute("target-cpu").getValueAsString();
+  auto Own = [&](StringRef Key) { return First == M.end() ? "" : First->getFnAttribute(Key).getValueAsString(); };
+  // Some back ends, such as AVR's, ignore a function's own processor, and opt is seldom told one.
+  StringRef Processor = Own("target-cpu"), Features = Host ? Host->getTargetFeatureString() : "";
   if (Processor.empty() && Host)
     Processor = Host->getTargetCPU();
+  // RISC-V's prints a complaint if the whole machine lacks what the module's ABI needs.
+  if (Features.empty() && M.getModuleFlag("target-abi"))
+    Features = Own("target-features");
   return std::unique_ptr<TargetMachine>(Known->createTargetMachine(
-      M.getTargetTriple(), Processor, Host ? Host->getTargetFeatureString() : "", Options, Relocation,
+      M.getTargetTriple(), Processor, Features, Options, Relocation,
       Host ? Host->getCodeModel() : M.getCodeModel(), Level));
 }
 
