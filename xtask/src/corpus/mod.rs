@@ -98,7 +98,9 @@ impl Build {
             (Target::Wasm32, Program::Harfbuzz) => &["-DHB_NO_MT"],
             (Target::Wasm32, _) => &[],
             // A 32-bit readdir overflows on the directory offsets that QEMU passes through.
-            (Target::Thumb2, Program::Leveldb) => &["-fPIC", "-D_FILE_OFFSET_BITS=64"],
+            (Target::Thumb2 | Target::Thumb1 | Target::I686 | Target::Powerpc, Program::Leveldb) => {
+                &["-fPIC", "-D_FILE_OFFSET_BITS=64"]
+            }
             _ => &["-fPIC"],
         };
         Ok([self.target.clang_flags(), &COMMON_FLAGS, platform, self.sources()?.flags].concat())

@@ -18,6 +18,9 @@ pub enum Target {
     Aarch64,
     Riscv64,
     Wasm32,
+    I686,
+    Powerpc,
+    Thumb1,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, strum::Display)]
@@ -29,6 +32,9 @@ pub enum Level {
 }
 
 impl Target {
+    /// Those that the quick model has weights for. The others show what measuring does alone.
+    pub const FITTED: [Self; 5] = [Self::X86_64, Self::Thumb2, Self::Aarch64, Self::Riscv64, Self::Wasm32];
+
     pub fn host() -> Result<Self> {
         let architecture = std::env::consts::ARCH;
         let host = Self::value_variants().iter().find(|target| target.architecture() == architecture);
@@ -39,9 +45,14 @@ impl Target {
         self.architecture() == std::env::consts::ARCH
     }
 
-    /// The name that Rust and QEMU use.
+    /// The name that QEMU uses, and Rust too for a host.
     fn architecture(self) -> String {
-        if self == Self::Thumb2 { "arm".into() } else { self.to_string() }
+        match self {
+            Self::Thumb2 | Self::Thumb1 => "arm".into(),
+            Self::I686 => "i386".into(),
+            Self::Powerpc => "ppc".into(),
+            _ => self.to_string(),
+        }
     }
 
     pub fn clang_flags(self) -> &'static [&'static str] {
@@ -51,6 +62,9 @@ impl Target {
             Self::Aarch64 => &["--target=aarch64-linux-gnu"],
             Self::Riscv64 => &["--target=riscv64-linux-gnu"],
             Self::Wasm32 => &["--target=wasm32-wasi", "-fno-exceptions"],
+            Self::I686 => &["--target=i686-linux-gnu"],
+            Self::Powerpc => &["--target=powerpc-linux-gnu"],
+            Self::Thumb1 => &["--target=armv6-linux-gnueabi", "-mthumb"],
         }
     }
 
@@ -62,6 +76,9 @@ impl Target {
             Self::Thumb2 => ("armhf", "arm-linux-gnueabihf"),
             Self::Aarch64 => ("arm64", "aarch64-linux-gnu"),
             Self::Riscv64 => ("riscv64", "riscv64-linux-gnu"),
+            Self::I686 => ("i386", "i686-linux-gnu"),
+            Self::Powerpc => ("powerpc", "powerpc-linux-gnu"),
+            Self::Thumb1 => ("armel", "arm-linux-gnueabi"),
             Self::Wasm32 => return packages::require(&wasi_packages(llvm.major)),
         };
         packages::require(&[

@@ -13,7 +13,7 @@ mod reduce;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
-use crate::corpus::Program;
+use crate::corpus::{Program, Target};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -38,6 +38,12 @@ pub struct Options {
     /// In objects, check only this group of promises
     #[arg(long, value_parser = ["linker", "back-end"])]
     pub group: Option<String>,
+    /// In objects, check only this promise
+    #[arg(long, conflicts_with = "group")]
+    pub promise: Option<String>,
+    /// For corpus-objects, only these targets
+    #[arg(long, value_delimiter = ',')]
+    pub target: Vec<Target>,
     /// For corpus-objects, only these programs
     #[arg(long, value_delimiter = ',')]
     pub program: Vec<Program>,

@@ -3,24 +3,15 @@
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use clap::ValueEnum;
 use itertools::iproduct;
 
 use super::Options;
-use crate::corpus::{Build, Level, Program, Target};
+use crate::corpus::{Build, Level, Target};
 use crate::process::Run;
 use crate::product::Product;
 
 /// The corpus is compiled for Linux and WASI, so the other formats get the x86-64 files with another triple.
-const FORMATS: [(Target, Option<&str>); 7] = [
-    (Target::X86_64, None),
-    (Target::Thumb2, None),
-    (Target::Aarch64, None),
-    (Target::Riscv64, None),
-    (Target::Wasm32, None),
-    (Target::X86_64, Some("x86_64-apple-macosx13.0.0")),
-    (Target::X86_64, Some("x86_64-w64-windows-gnu")),
-];
+const OTHER_FORMATS: [&str; 2] = ["x86_64-apple-macosx13.0.0", "x86_64-w64-windows-gnu"];
 
 /// What a compiler runs on a file that is not meant for LTO.
 const FILE_PIPELINE: &str = "whittle-shrink<size-only;per-file>";
@@ -32,6 +23,7 @@ fn checker(options: &Options) -> Result<impl Fn(&str) -> Command> {
     Ok(move |subcommand: &str| {
         let mut command = Command::new(&program);
         command.args([subcommand, &format!("--jobs={}", rayon::current_num_threads())]).env("PATH", &search_path);
+        command.args(options.promise.iter().map(|promise| format!("--promise={promise}")));
         command.args(options.group.iter().map(|group| format!("--group={group}")));
         command
     })
@@ -50,9 +42,12 @@ pub fn run(options: &Options, source: &str) -> Result<()> {
 pub fn run_on_corpus(options: &Options) -> Result<()> {
     let checker = checker(options)?;
     let mut failures = Vec::new();
-    for (&program, (target, triple), level) in iproduct!(Program::value_variants(), FORMATS, [Level::Oz, Level::Os]) {
-        let is_chosen = options.program.is_empty() || options.program.contains(&program);
-        if !is_chosen || program.sources().is_none() || program.obstacle(target).is_some() {
+    let targets = crate::chosen_or_all(&options.target).iter().map(|&target| (target, None));
+    let formats = OTHER_FORMATS.map(|triple| (Target::X86_64, Some(triple)));
+    let formats = targets.chain(formats.into_iter().filter(|_| options.target.is_empty()));
+    let programs = crate::chosen_or_all(&options.program);
+    for ((target, triple), &program, level) in iproduct!(formats, programs, [Level::Oz, Level::Os]) {
+        if program.sources().is_none() || program.obstacle(target).is_some() {
             continue;
         }
         let build = Build::new(program, target, level)?;

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::Result;
-use clap::ValueEnum;
 use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
 
@@ -17,7 +16,7 @@ pub fn run(options: &Options) -> Result<()> {
     let (product, passes) = (options.size.product()?, options.size.passes.as_str());
     let title = format!("Each source file at -Oz, linked alone, after {passes}");
     let mut table = Table::new(title, ["Target", "Files", "Smaller", "Larger", "Sum", "Most bytes gained"]);
-    for &target in options.targets(Target::value_variants()) {
+    for &target in options.targets(&Target::FITTED) {
         let builds = options.builds(target, Level::Oz)?;
         let mut files = Vec::new();
         for build in builds.iter().filter(|it| matches!(it.program, Program::Lua | Program::Zstd | Program::Leveldb)) {

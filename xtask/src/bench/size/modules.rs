@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
@@ -61,7 +60,7 @@ impl<'a> Compiled<'a> {
 
 pub fn size(options: &Options) -> Result<()> {
     let product = options.size.product()?;
-    for &target in options.targets(Target::value_variants()) {
+    for &target in options.targets(&Target::FITTED) {
         size_on(target, &product, options)?;
     }
     Ok(())
