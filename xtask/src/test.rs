@@ -196,7 +196,7 @@ fn python_module(environment: &Path, name: &str) -> Command {
 }
 
 fn unit_tests(product: &Product, tally: &mut Tally) -> Result<()> {
-    let arguments = ["--workspace", "--all-targets", "--no-fail-fast"];
+    let arguments = ["--workspace", "--tests", "--no-fail-fast"];
     strict_cargo(product, "test").args(arguments).arg("--no-run").show()?;
     let outcome = strict_cargo(product, "test").args(arguments).outcome()?;
     print!("{}", outcome.stdout);

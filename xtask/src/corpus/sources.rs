@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
 use serde_json::Value;
 
@@ -49,5 +48,6 @@ pub fn compile(
         let output = dir.join(format!("{}.{extension}", file.replace('/', "-")));
         Ok(compiler()?.arg(file).arg("-o").arg(output).run()?.cpu_seconds)
     };
-    files.par_iter().progress_with(report::progress(format!("Compiling {title}"), files.len())).map(compile).sum()
+    let bar = report::progress(format!("Compiling {title}"), files.len());
+    files.par_iter().map(compile).inspect(|_| bar.inc(1)).sum()
 }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
-use indicatif::ParallelProgressIterator;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -112,7 +111,7 @@ fn link_each(build: &Build, objects: &Objects, names: Vec<String>) -> Result<Lin
         let image = build.entry_image(&objects.files, &name)?;
         Ok((name, Linked { bytes: image.loaded_bytes(), undefined: image.undefined }))
     };
-    names.into_par_iter().progress_with(bar).map(link).collect()
+    names.into_par_iter().map(link).inspect(|_| bar.inc(1)).collect()
 }
 
 fn worst_first<'a>(before: &'a Links, after: &'a Links) -> Vec<Entry<'a>> {

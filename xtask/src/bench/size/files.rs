@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::Result;
-use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
 
 use super::modules::{Compiled, NO_PASSES};
@@ -32,7 +31,7 @@ pub fn run(options: &Options) -> Result<()> {
             ))
         };
         let bar = report::progress(format!("Files on {target}"), files.len());
-        let sizes = files.par_iter().progress_with(bar).map(|(build, file)| measure(build, file));
+        let sizes = files.par_iter().map(|(build, file)| measure(build, file)).inspect(move |_| bar.inc(1));
         let sizes = sizes.collect::<Result<Vec<(u64, u64, String)>>>()?;
         let grown = sizes.iter().filter(|(before, after, _)| after > before);
         let worst = grown.clone().map(|(before, after, name)| (after - before, name)).max();
