@@ -242,6 +242,12 @@ void WhittleAddToTrial(WhittleTrial *Trial, LLVMValueRef Ref, WhittleText Name) 
     Copy->setSection((".text." + view(Name)).str());
   ValueToValueMapTy Map;
   cloneBody(F, *Copy, Map, Trial);
+  // Otherwise the back end would join such blocks, or take an indirect branch to lead nowhere.
+  for (BasicBlock &Block : F)
+    if (Block.hasAddressTaken()) {
+      Constant *Address = BlockAddress::get(cast<BasicBlock>(Map[&Block]));
+      new GlobalVariable(Trial->Copies, Address->getType(), false, GlobalValue::ExternalLinkage, Address, "whittle.variable");
+    }
   if (F.hasPersonalityFn())
     Copy->setPersonalityFn(MapValue(F.getPersonalityFn(), Map, RF_NoModuleLevelChanges, nullptr, Trial));
   stripDebugInfo(*Copy);

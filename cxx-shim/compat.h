@@ -56,8 +56,8 @@ inline bool isOptimizing(llvm::OptimizationLevel Level) { return Level.getSpeedu
 inline std::string assemblyOf(const llvm::Module &M) { return M.getModuleInlineAsm(); }
 #endif
 
-// Tells a back end which library routines it may call. From 23 on, it otherwise assumes that there are none.
-#if LLVM_VERSION_MAJOR >= 23
+// Tells a back end which library routines it may call. From 22 on, it otherwise assumes that there are none.
+#if LLVM_VERSION_MAJOR >= 22
 inline void addRuntimeLibrary(llvm::legacy::PassManager &Passes, const llvm::Triple &Triple,
                               const llvm::TargetOptions &Options) {
   Passes.add(new llvm::RuntimeLibraryInfoWrapper(Triple, Options.ExceptionModel, Options.FloatABIType,
