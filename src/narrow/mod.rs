@@ -132,15 +132,15 @@ fn run(function: Function, host: Host, settings: Settings) -> Change {
         return Change::Nothing;
     }
     let narrow =
-        |remarks, before_edit: &mut dyn FnMut()| narrow(&Job::new(function, host, settings, remarks), before_edit);
+        |remarks, before_edit: &mut dyn FnMut(usize)| narrow(&Job::new(function, host, settings, remarks), before_edit);
     if is_for_size && measure::obstacle(function.module(), [function]).is_none() {
         trial::if_smaller(function, host, remarks, narrow)
     } else {
-        narrow(remarks, &mut || {})
+        narrow(remarks, &mut |_| {})
     }
 }
 
-fn narrow(job: &Job, before_edit: &mut dyn FnMut()) -> Change {
+fn narrow(job: &Job, before_edit: &mut dyn FnMut(usize)) -> Change {
     let function = job.analyses.function;
     if flow::nests_too_deep(function) {
         let message = || format!("its loops nest more than {} deep", flow::DEEPEST_NEST);
@@ -186,19 +186,20 @@ enum Outcome {
     Narrowed,
 }
 
-fn round(survey: &Survey, assumed: &Assumed, trust: Trust, before_edit: &mut dyn FnMut()) -> Outcome {
+fn round(survey: &Survey, assumed: &Assumed, trust: Trust, before_edit: &mut dyn FnMut(usize)) -> Outcome {
     if survey.scope.is_empty() {
         return Outcome::Done;
     }
     let (remarks, mut facts) = (survey.job.remarks, survey.facts(assumed, trust));
     let mut pieces = survey.planner(&facts).plan();
+    let size = |pieces: &[Piece]| pieces.iter().map(|piece| piece.members.len()).sum();
     let hopes = repair::hopes(&facts, &pieces);
     if !pieces.is_empty() && !hopes.is_empty() {
         facts = survey.facts(assumed, Trust::Proved);
         let hoped = std::mem::replace(&mut pieces, survey.planner(&facts).plan());
         let worth = |pieces: &[Piece]| pieces.iter().map(|piece| piece.gain + 1).sum::<i64>();
         if worth(&hoped) > worth(&pieces) {
-            before_edit();
+            before_edit(size(&hoped));
             repair::apply(&facts, &hopes, &hoped);
             return Outcome::Repaired;
         }
@@ -210,7 +211,7 @@ fn round(survey: &Survey, assumed: &Assumed, trust: Trust, before_edit: &mut dyn
         return Outcome::Done;
     }
     pieces.iter().for_each(|piece| explain::narrowed(remarks, &survey.graph, piece));
-    before_edit();
+    before_edit(size(&pieces));
     rewrite::apply(&facts, &pieces);
     Outcome::Narrowed
 }

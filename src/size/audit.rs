@@ -3,7 +3,7 @@
 //! The machine outliner works on the whole module, so a function that no stage touched can lose the partner that it
 //! shared code with. Only a trial of the whole module shows that.
 
-use super::measure::{Batch, module_bytes, module_code};
+use super::measure::{Batch, length, module_bytes, module_code};
 use crate::analysis::target::has_machine_outliner;
 use crate::llvm::{Host, Module};
 
@@ -14,6 +14,8 @@ const PADDING: f32 = 4.0;
 /// A saving is sure if it is this many bytes, and this many times the root of the bytes that changed.
 const SURE_BYTES: f32 = 64.0;
 const SURE_FACTOR: f32 = 4.0;
+/// The confidence that a saving needs in a module that is too large to compile.
+const UNCHECKED_CONFIDENCE: f32 = 0.5;
 
 /// What trials have measured.
 #[derive(Clone, Copy, Default)]
@@ -46,7 +48,7 @@ impl Audit {
     pub fn begin(module: Module) -> Self {
         if !has_machine_outliner(module) {
             Self::NoOutliner
-        } else if module.definitions().map(super::triage::length).sum::<usize>() <= MOST_INSTRUCTIONS {
+        } else if module.definitions().map(length).sum::<usize>() <= MOST_INSTRUCTIONS {
             Self::Small(module_code(module))
         } else {
             Self::Large
@@ -60,7 +62,7 @@ impl Audit {
             Self::Small(before) if gain.confidence() < 1.0 => {
                 before.total_bytes(host).map(|code| code + data_saving as i64) >= module_bytes(module, host)
             }
-            Self::Large => gain.confidence() >= 0.5,
+            Self::Large => gain.confidence() >= UNCHECKED_CONFIDENCE,
             Self::NoOutliner | Self::Small(_) => true,
         }
     }

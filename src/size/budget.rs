@@ -4,7 +4,7 @@
 //! others then saves nothing, and costs a call and an unwind entry. So each root of `References` has an account of what
 //! the rewrites add to and take from the code that it reaches, and the balance may hardly rise above zero.
 
-use super::triage::length;
+use super::measure::length;
 use crate::analysis::references::{Node, References, Roots, union};
 use crate::llvm::{Function, Linkage, Module, Value};
 use rustc_hash::FxHashMap;

@@ -28,12 +28,26 @@ pub fn pass(parts: Vec<(&'static str, Settings)>) -> Pass {
         if first.lto_input || first.skip_lto_input && module.has_flag("EnableSplitLTOUnit") {
             return Ok(note_opt_outs(module, host, &parts));
         }
+        let has_pruned = first.prune && prune(module, host)?;
         let mut driver = Driver::new(module, host);
         for (pass, settings) in &parts {
             driver.run_pass(pass, settings)?;
         }
-        Ok(driver.finish(first))
+        let change = driver.finish(first);
+        Ok(if has_pruned { Change::Anything } else { change })
     }))
+}
+
+/// Drops what only `available_externally` bodies used. Returns whether anything went.
+fn prune(module: Module, host: Host) -> Result<bool> {
+    if !module.definitions().any(Function::is_for_size) {
+        return Ok(false);
+    }
+    let before = module.globals().count();
+    // A new function may get the address of one that goes.
+    module.definitions().for_each(|function| host.forget(function));
+    host.run_pipeline(module, "globaldce")?;
+    Ok(module.globals().count() < before)
 }
 
 /// The linker's run sees neither this compiler's flags nor its options.
@@ -113,7 +127,7 @@ impl Driver {
         };
         (stage.run)(&mut round)?;
         let (expected, mut budget) = round.admission.close();
-        let verdict = verdict::judge(round.editor, expected, budget.as_mut(), settings, spared);
+        let verdict = verdict::judge(round.editor, expected, budget.as_mut(), settings, &model);
         if verdict.back_end_failed {
             self.obstacle = Some("the back end reported an error");
         }
@@ -135,8 +149,8 @@ impl Driver {
 
     fn finish(self, settings: &Settings) -> Change {
         let target = Target::of(self.module);
-        if settings.per_file && target.links_by_section() {
-            publish(self.editor.new_functions(), !settings.sections(self.host, true).functions);
+        if settings.per_file && target.links_by_section() && self.history.has_rewritten() {
+            publish(self.module, self.editor.new_functions(), !settings.sections(self.host, true).functions);
         }
         let remarks = Remarks::new(c"whittle-share", self.module);
         self.editor.report_origins(remarks);

@@ -32,10 +32,11 @@ pub const SHRINK: PassInfo = PassInfo {
     required: false,
     // It runs once, in the last pipeline before the back end.
     automatic: |point| match point {
-        Point::OptimizerLast(Phase::Compile) => Some("size-only;per-file;sections=host"),
-        Point::OptimizerLast(Phase::Unknown) => Some("size-only;per-file;sections=host;skip-lto-input"),
+        Point::OptimizerLast(Phase::Compile) => Some("size-only;per-file;sections=host;prune"),
+        Point::OptimizerLast(Phase::Unknown) => Some("size-only;per-file;sections=host;prune;skip-lto-input"),
         Point::OptimizerLast(Phase::PreLink) => Some("lto-input"),
-        Point::OptimizerLast(Phase::PostLink) | Point::FullLtoLast => Some("size-only;lto"),
+        Point::OptimizerLast(Phase::PostLink) => Some("size-only;lto;prune"),
+        Point::FullLtoLast => Some("size-only;lto"),
         _ => None,
     },
 };

@@ -65,6 +65,8 @@ pub struct Settings {
     /// The linker folds identical functions.
     pub icf: bool,
     pub indirect_calls: bool,
+    /// The host would drop unused functions next, so nothing is gained by sharing with them.
+    pub prune: bool,
     /// The linker's run will shrink this module, so only note which functions opted out.
     pub lto_input: bool,
     /// The same, if the module says that it is for LTO.
@@ -87,6 +89,7 @@ impl Settings {
         lto: false,
         icf: false,
         indirect_calls: true,
+        prune: false,
         lto_input: false,
         skip_lto_input: false,
         skip: Vec::new(),
@@ -112,6 +115,7 @@ impl Settings {
             sections: options.value("sections", "split|joined|host")?.unwrap_or(self.sections),
             lto: options.flag("lto", self.lto),
             icf: options.flag("icf", self.icf),
+            prune: options.flag("prune", self.prune),
             lto_input: options.flag("lto-input", self.lto_input),
             skip_lto_input: options.flag("skip-lto-input", self.skip_lto_input),
         })

@@ -6,6 +6,7 @@
 
 use super::budget::Budget;
 use super::estimate::Estimate;
+use super::measure::length;
 use super::share::legality::{Hint, hint};
 use super::transaction::{Original, Transaction};
 use crate::llvm::{Function, Inst, Module, Opcode, TailKind, Value};
@@ -15,6 +16,8 @@ use itertools::Itertools;
 /// The instructions that one round may have compiled at will: so many, and this share of the module's.
 const ALLOWANCE: f32 = 6000.0;
 const ALLOWED_SHARE: f32 = 0.04;
+/// A caller that only passes more arguments changes by a few bytes. If it is longer than this, it gets no allowance.
+const SMALL_CALLER: usize = 200;
 /// The variance of a function's bytes after a small edit, for each of its instructions.
 const NOISE: f32 = 2.0;
 
@@ -70,11 +73,6 @@ fn may_be_jump(call: Inst) -> bool {
         && rest.find(makes_code).is_none_or(|inst| inst.opcode() == Opcode::Ret)
 }
 
-/// The instructions that make code, which are the same with and without debug info.
-pub fn length(function: Function) -> usize {
-    function.insts().filter(|&inst| hint(inst).is_none()).count()
-}
-
 /// `expected` is the saving of the whole round.
 pub fn unmeasured(
     module: Module,
@@ -88,9 +86,10 @@ pub fn unmeasured(
     let edited = transaction.changed.iter().filter(|(_, original)| original.forward.is_none());
     let edited = edited.map(|(&function, original)| (length(function), function, original)).sorted_by_key(|it| it.0);
     let mut allowance = ALLOWANCE + ALLOWED_SHARE * module.definitions().map(length).sum::<usize>() as f32;
-    let beyond = edited.skip_while(|(length, ..)| {
-        allowance -= *length as f32;
-        allowance >= 0.0
+    let beyond = edited.filter(|&(length, _, original)| {
+        let is_large_caller = original.saving <= 0.0 && length > SMALL_CALLER;
+        allowance -= if is_large_caller { 0.0 } else { length as f32 };
+        is_large_caller || allowance < 0.0
     });
     let is_safe = |(length, function, original): &(usize, Function, &Original)| {
         let noise = (NOISE * *length as f32).sqrt();

@@ -8,7 +8,7 @@ use super::admission::linked_share;
 use super::audit::Gain;
 use super::budget::{Budget, Growth};
 use super::editor::Editor;
-use super::estimate::Estimate;
+use super::estimate::{Estimate, Model};
 use super::measure::promises::Chains;
 use super::measure::{Batch, Measurements};
 use super::settings::Settings;
@@ -75,13 +75,12 @@ struct Judge<'a> {
     verdict: Verdict,
 }
 
-/// The linker takes `spared` bytes off each function.
 pub fn judge(
     editor: &mut Editor,
     expected: Estimate,
     budget: Option<&mut Budget>,
     settings: &Settings,
-    spared: f32,
+    model: &Model,
 ) -> Verdict {
     let before = editor.transaction.before.take();
     let mut judge = Judge::new(&editor.transaction);
@@ -102,7 +101,7 @@ pub fn judge(
         return Verdict { back_end_failed: true, ..Verdict::default() };
     };
     known.extend(old);
-    judge.weigh(&known, &new, settings, spared);
+    judge.weigh(&known, &new, settings, model.spared_bytes);
     judge.check_promises(&known, &new);
     if let Some(budget) = budget {
         judge.keep_within(budget);

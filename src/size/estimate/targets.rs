@@ -21,6 +21,8 @@ pub struct Model {
     pub margin: f32,
     /// False where more arguments or results than registers may be refused by the back end.
     pub has_stack_abi: bool,
+    /// What the linker takes off each function, though a trial counts it.
+    pub spared_bytes: f32,
 }
 
 impl std::ops::Index<Term> for Model {
@@ -50,7 +52,7 @@ impl Model {
     /// The same model, where the linker takes that many bytes off each function.
     pub fn sparing(mut self, bytes: f32) -> Self {
         self.weights[Term::Function as usize] = (self[Term::Function] - bytes).max(0.0);
-        self
+        Self { spared_bytes: bytes, ..self }
     }
 
     /// A target with no weights of its own borrows those of a similar one. Unless its rewrites will be measured, they
@@ -70,6 +72,7 @@ impl Model {
             outliner_discount: 1.0,
             margin: 0.0,
             has_stack_abi: true,
+            spared_bytes: 0.0,
         };
         let risc = |column, arguments, results, saved, scratch, outliner_discount| Self {
             weights: weights(column),

@@ -9,6 +9,7 @@ mod readiness;
 
 pub use readiness::obstacle;
 
+use super::share::legality::hint;
 use crate::llvm::backend::{Fact, Trial};
 use crate::llvm::{Function, Host, Linkage, Module};
 use indexmap::IndexMap;
@@ -34,6 +35,11 @@ pub struct Code {
 }
 
 pub type Measurements = FxHashMap<Function, Code>;
+
+/// The instructions that make code, which are the same with and without debug info. A trial's time follows them.
+pub fn length(function: Function) -> usize {
+    function.insts().filter(|&inst| hint(inst).is_none()).count()
+}
 
 /// The functions that reach the object file, less the local ones that nothing uses.
 pub fn module_code(module: Module) -> Batch {

@@ -7,10 +7,14 @@
 
 use super::body::stem;
 use crate::analysis::references::named_by;
-use crate::llvm::{Function, Global, Linkage, Value, Visibility};
+use crate::llvm::{Function, Global, Linkage, Module, Value, Visibility};
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use xxhash_rust::xxh3::Xxh3;
+
+/// A published helper is named after its first user, then this, then a hash.
+const INFIX: &str = ".shared.";
+const HASH_DIGITS: usize = 32;
 
 /// The functions that use `function`, looking through the other `new` ones.
 fn users_of(function: Function, new: &IndexSet<Function>) -> IndexSet<Function> {
@@ -30,8 +34,25 @@ fn users_of(function: Function, new: &IndexSet<Function>) -> IndexSet<Function> 
     users
 }
 
+/// Makes the helpers of an earlier run local again, since their code or their users may have changed.
+fn withdraw_earlier(module: Module) -> impl Iterator<Item = Function> {
+    let published = module.definitions().filter(|function| function.linkage() == Linkage::LinkOnceOdr);
+    published.filter(|function| {
+        let name = function.name_bytes();
+        let (rest, hash) = name.split_at(name.len().saturating_sub(HASH_DIGITS));
+        let is_helper = rest.ends_with(INFIX.as_bytes()) && hash.iter().all(u8::is_ascii_hexdigit);
+        if is_helper {
+            function.set_comdat(None);
+            function.set_linkage(Linkage::Internal);
+            function.set_name(&rest[..rest.len() - 1]);
+        }
+        is_helper
+    })
+}
+
 /// `shares_section` tells that plain functions do not get a section each.
-pub fn publish(new: &IndexSet<Function>, shares_section: bool) {
+pub fn publish(module: Module, new: &IndexSet<Function>, shares_section: bool) {
+    let new: &IndexSet<Function> = &withdraw_earlier(module).chain(new.iter().copied()).collect();
     let users: IndexMap<Function, _> = new.iter().map(|&function| (function, users_of(function, new))).collect();
     let is_inline = |user: &Function| user.comdat().is_some() && !user.linkage().is_local();
     let mut waiting = new.iter().copied().filter(|function| users[function].iter().all(is_inline)).collect_vec();
@@ -69,10 +90,10 @@ fn try_publish(function: Function, users: &IndexSet<Function>) -> bool {
     let mut hash = Xxh3::new();
     hash.update(&function.text_alone(&globals));
     hash.update(&users.iter().map(|user| user.name_bytes()).sorted().collect_vec().join(&0));
-    let name = [stem(first), format!(".shared.{:032x}", hash.digest128()).into_bytes()].concat();
+    let name = [stem(first), format!("{INFIX}{:0HASH_DIGITS$x}", hash.digest128()).into_bytes()].concat();
     let own_name = function.name_bytes();
     function.set_name(&name);
-    // An earlier run may have left a function of this name, which nothing shows to be the same.
+    // Another symbol may have this name, and nothing shows it to be the same.
     if function.name_bytes() != name {
         function.set_name(own_name);
         return false;

@@ -13,10 +13,10 @@
 use super::Round;
 use crate::llvm::{Call, Function, Opcode, Place, Value};
 use crate::size::estimate::{Estimate, PriceList, Term};
+use crate::size::measure::length;
 use crate::size::share::identity::{callers, is_discardable};
 use crate::size::share::legality::{caller_inspectors, is_entry_attribute};
 use crate::size::share::properties::{Environment, wants_speed};
-use crate::size::triage::length;
 use anyhow::Result;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};

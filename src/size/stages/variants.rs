@@ -115,13 +115,12 @@ fn forbid_jump_tables(round: &mut Round, mut functions: Vec<Function>) -> Vec<Fu
         let lasts = function.blocks().map(Block::terminator);
         lasts.filter(|last| last.opcode() == Opcode::Switch && last.cases().len() >= LEAST_TABLE_CASES)
     };
+    functions.retain(|&function| Storage::is_open_to(function) && switches(function).next().is_some());
     let prices = round.price_list(&functions);
     // A binary search takes a compare and a branch for each level, where a table takes five instructions in all.
     let penalty = |switch: Inst| (3.0 * (switch.cases().len() as f32).log2() - 5.0) * prices.penalty(switch.block());
     functions.retain(|&function| {
-        let is_changed = Storage::is_open_to(function)
-            && switches(function).next().is_some()
-            && begin(round, function, switches(function).map(penalty).sum());
+        let is_changed = begin(round, function, switches(function).map(penalty).sum());
         if is_changed {
             round.editor.allow_joined_jumps(function);
             function.set_string_attribute("no-jump-tables", b"true");
