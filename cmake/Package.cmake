@@ -8,6 +8,8 @@ set(CPACK_PROJECT_CONFIG_FILE "${CMAKE_CURRENT_LIST_DIR}/PackageParts.cmake")
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# dpkg-shlibdeps misses this one: the command's run path leads it to a link that llvm-N-dev owns.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm${llvm_major})
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-${llvm_major}, lld-${llvm_major}")
 
 # Two .debs cannot both own the plain names, so update-alternatives gives them to the newest LLVM.
