@@ -1,6 +1,7 @@
 // Copies a function's body, and puts such a copy back.
 #include "clone.h"
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -28,7 +29,10 @@ void whittle::cloneBody(Function &From, Function &To, ValueToValueMapTy &Map, Va
   for (BasicBlock &Block : From)
     Map[&Block] = CloneBasicBlock(&Block, Map, "", &To);
   ValueMapper Mapper(Map, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals, nullptr, Globals);
+  // With shared IDs, a pass that promotes a slot of one body would edit the debug records of the other.
+  DenseMap<DIAssignID *, DIAssignID *> Assignments;
   for (Instruction &I : instructions(To)) {
+    at::remapAssignID(Assignments, I);
     Mapper.remapInstruction(I);
     Mapper.remapDbgRecordRange(From.getParent(), I.getDbgRecordRange());
   }

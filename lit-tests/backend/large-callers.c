@@ -3,6 +3,11 @@
 // RUN:   %clang -Oz -DTURNS=HUNDRED %s -o %t 2>&1 | FileCheck %s --check-prefix=LONG && %t
 // RUN: env WHITTLE_LOG=whittle::size::measure=debug WHITTLE_OPTIONS=no-whittle-outline,no-whittle-frames,no-whittle-reroll \
 // RUN:   %clang -Oz -DTURNS=TEN %s -o %t 2>&1 | FileCheck %s --check-prefix=SHORT && %t
+//
+// The estimate for i686 borrows another target's weights, so there every caller is compiled.
+// RUN: env WHITTLE_LOG=whittle::size::measure=debug WHITTLE_OPTIONS=no-whittle-outline,no-whittle-frames,no-whittle-reroll \
+// RUN:   %clang --target=i686-linux-gnu -Oz -DTURNS=HUNDRED -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=SHORT
+//
 // LONG: ] 2 functions
 // LONG-NEXT: ] 2 functions
 // SHORT: ] 4 functions

@@ -5,7 +5,7 @@
 //! can break no promise, and that the round as a whole saves far more than the model can be wrong by.
 
 use super::budget::Budget;
-use super::estimate::Estimate;
+use super::estimate::{Estimate, Model};
 use super::measure::length;
 use super::share::legality::{Hint, hint};
 use super::transaction::{Original, Transaction};
@@ -78,9 +78,10 @@ pub fn unmeasured(
     module: Module,
     transaction: &Transaction,
     expected: Estimate,
+    model: &Model,
     budget: Option<&Budget>,
 ) -> IndexSet<Function> {
-    if !expected.is_sure() {
+    if !(model.is_fitted && expected.is_sure()) {
         return IndexSet::new();
     }
     let edited = transaction.changed.iter().filter(|(_, original)| original.forward.is_none());

@@ -93,7 +93,7 @@ pub fn judge(
         }
         return judge.finish(None);
     };
-    let mut unmeasured = triage::unmeasured(editor.module, &editor.transaction, expected, budget.as_deref());
+    let mut unmeasured = triage::unmeasured(editor.module, &editor.transaction, expected, model, budget.as_deref());
     let Some((old, new)) = judge.measure(editor, &mut unmeasured).and_then(|new| {
         unmeasured.iter().for_each(|&function| old_bodies.remove(function));
         Some((old_bodies.measure(editor.host)?, new))

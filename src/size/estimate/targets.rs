@@ -21,6 +21,8 @@ pub struct Model {
     pub margin: f32,
     /// False where more arguments or results than registers may be refused by the back end.
     pub has_stack_abi: bool,
+    /// False where the weights are another target's, so that no saving can be believed without a trial.
+    pub is_fitted: bool,
     /// What the linker takes off each function, though a trial counts it.
     pub spared_bytes: f32,
 }
@@ -72,6 +74,7 @@ impl Model {
             outliner_discount: 1.0,
             margin: 0.0,
             has_stack_abi: true,
+            is_fitted: true,
             spared_bytes: 0.0,
         };
         let risc = |column, arguments, results, saved, scratch, outliner_discount| Self {
@@ -85,16 +88,17 @@ impl Model {
             outliner_discount,
             ..x86_64
         };
+        let borrowed = |model| Self { is_fitted: false, ..model };
         match () {
             _ if is(&["x86_64"]) => x86_64,
             _ if is(&["aarch64"]) => Self { copy_bits: 256, ..risc("aarch64", 8, 8, 10, 18, discount) },
             _ if is(&["thumb", "arm"]) => risc("thumb2", 4, 4, 8, 6, discount),
             _ if is(&["riscv"]) => risc("riscv64", 8, 2, 12, 15, discount),
             _ if is(&["wasm"]) => Self { register_bits: 64, copy_bits: 128, ..risc("wasm32", 1000, 1, 0, 1000, 1.0) },
-            _ if is_measured && is(&["i386", "s390x"]) => risc("x86_64", 5, 2, 4, 4, 1.0),
-            _ if is_measured && is(&["avr", "msp430"]) => risc("aarch64", 4, 2, 8, 6, 1.0),
-            _ if is_measured => risc("aarch64", 8, 2, 10, 12, 1.0),
-            _ => Self { margin: 8.0, has_stack_abi: false, ..risc("thumb2", 4, 1, 4, 4, 0.6) },
+            _ if is_measured && is(&["i386", "s390x"]) => borrowed(risc("x86_64", 5, 2, 4, 4, 1.0)),
+            _ if is_measured && is(&["avr", "msp430"]) => borrowed(risc("aarch64", 4, 2, 8, 6, 1.0)),
+            _ if is_measured => borrowed(risc("aarch64", 8, 2, 10, 12, 1.0)),
+            _ => Self { margin: 8.0, has_stack_abi: false, ..borrowed(risc("thumb2", 4, 1, 4, 4, 0.6)) },
         }
     }
 }

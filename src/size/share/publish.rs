@@ -34,25 +34,25 @@ fn users_of(function: Function, new: &IndexSet<Function>) -> IndexSet<Function> 
     users
 }
 
-/// Makes the helpers of an earlier run local again, since their code or their users may have changed.
-fn withdraw_earlier(module: Module) -> impl Iterator<Item = Function> {
-    let published = module.definitions().filter(|function| function.linkage() == Linkage::LinkOnceOdr);
-    published.filter(|function| {
+/// Makes the helpers of an earlier run local again, since their code or their users may have changed. Returns them.
+fn withdraw_earlier(module: Module) -> IndexSet<Function> {
+    let mut helpers = IndexSet::new();
+    for function in module.definitions().filter(|function| function.linkage() == Linkage::LinkOnceOdr) {
         let name = function.name_bytes();
         let (rest, hash) = name.split_at(name.len().saturating_sub(HASH_DIGITS));
-        let is_helper = rest.ends_with(INFIX.as_bytes()) && hash.iter().all(u8::is_ascii_hexdigit);
-        if is_helper {
+        if rest.ends_with(INFIX.as_bytes()) && hash.iter().all(u8::is_ascii_hexdigit) {
             function.set_comdat(None);
             function.set_linkage(Linkage::Internal);
             function.set_name(&rest[..rest.len() - 1]);
+            helpers.insert(function);
         }
-        is_helper
-    })
+    }
+    helpers
 }
 
 /// `shares_section` tells that plain functions do not get a section each.
 pub fn publish(module: Module, new: &IndexSet<Function>, shares_section: bool) {
-    let new: &IndexSet<Function> = &withdraw_earlier(module).chain(new.iter().copied()).collect();
+    let new = &(&withdraw_earlier(module) | new);
     let users: IndexMap<Function, _> = new.iter().map(|&function| (function, users_of(function, new))).collect();
     let is_inline = |user: &Function| user.comdat().is_some() && !user.linkage().is_local();
     let mut waiting = new.iter().copied().filter(|function| users[function].iter().all(is_inline)).collect_vec();
